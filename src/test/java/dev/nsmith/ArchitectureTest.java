@@ -3,7 +3,9 @@ package dev.nsmith;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
@@ -16,17 +18,19 @@ import org.junit.jupiter.api.Test;
 class ArchitectureTest {
     /** Lowest first. A package may use itself and those in the rows above it. */
     private static final List<String> LAYERS = List.of(
-            "model metrics",
+            "util metrics",
+            "model",
             "rules managed hierarchy rancher brokers",
             "plan",
             "admission",
             "cluster",
+            "controller",
             "source caches certs install provision policies",
             "reconcile webhook",
             "report",
             "cli");
 
-    private static final String PURE = "model rules managed hierarchy rancher brokers plan admission";
+    private static final String PURE = "util model rules managed hierarchy rancher brokers plan admission";
 
     private static final JavaClasses SOURCE = new ClassFileImporter()
             .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
@@ -82,8 +86,18 @@ class ArchitectureTest {
     }
 
     @Test
-    void eachLibraryStaysBehindOnePackage() {
-        confine("cluster", "io.fabric8..");
+    void noTwoTopLevelTypesShareAName() {
+        assertThat(SOURCE.stream()
+                        .filter(JavaClass::isTopLevelClass)
+                        .map(JavaClass::getSimpleName)
+                        .filter(name -> !name.equals("package-info")))
+                .isNotEmpty()
+                .doesNotHaveDuplicates();
+    }
+
+    @Test
+    void eachLibraryStaysInItsPackages() {
+        confine("cluster controller", "io.fabric8..");
         confine("webhook", "io.javalin..", "org.eclipse.jetty..", "com.github.fge..");
         confine("certs", "org.bouncycastle..");
         confine("metrics", "io.prometheus..");

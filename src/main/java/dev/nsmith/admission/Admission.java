@@ -6,14 +6,14 @@ import dev.nsmith.model.Key;
 import dev.nsmith.model.Keys;
 import dev.nsmith.model.Namespace;
 import dev.nsmith.model.Settings;
-import dev.nsmith.model.Text;
 import dev.nsmith.plan.Change;
 import dev.nsmith.plan.Facts;
 import dev.nsmith.plan.Plan;
+import dev.nsmith.plan.PlanInput;
 import dev.nsmith.plan.Planner;
-import dev.nsmith.plan.Subject;
 import dev.nsmith.plan.TakeBack;
 import dev.nsmith.plan.Write;
+import dev.nsmith.util.Text;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -21,33 +21,33 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Decides on one request. Call it again, with one more answer, for as long as it asks. */
+/** Decides on one request.  */
 public final class Admission {
-    private final Request request;
+    private final NamespaceRequest request;
     private final Facts facts;
     private final TakeBack takeBack;
-    private final Answers answers;
+    private final MemoisedLookups lookups;
 
-    private Admission(Request request, Facts facts, TakeBack takeBack, Answers answers) {
+    private Admission(NamespaceRequest request, Facts facts, TakeBack takeBack, MemoisedLookups lookups) {
         this.request = request;
-        this.facts = facts.withTree(answers.over(facts.tree()));
+        this.facts = facts.withTree(lookups.over(facts.tree()));
         this.takeBack = takeBack;
-        this.answers = answers;
+        this.lookups = lookups;
     }
 
-    public static Verdict decide(Request request, Facts facts, TakeBack takeBack, Answers answers) {
+    public static Verdict decide(NamespaceRequest request, Facts facts, TakeBack takeBack, Lookups server) {
         Settings settings = facts.settings();
         // The registration leaves these out too, but may have been made with other flags.
         if (settings.excludes(request.namespace().name()) || request.user().equals(settings.serviceAccountUser())) {
             return Verdict.Admit.UNCHANGED;
         }
-        return new Admission(request, facts, takeBack, answers).decide();
+        return new Admission(request, facts, takeBack, new MemoisedLookups(server)).decide();
     }
 
     private Verdict decide() {
         List<String> warnings = new ArrayList<>();
         if (facts.settings().has(Feature.HIERARCHY)) {
-            HierarchyGuard guard = new HierarchyGuard(request, facts, answers);
+            HierarchyGuard guard = new HierarchyGuard(request, facts, lookups);
             Optional<Verdict> objection = guard.check();
             if (objection.isPresent()) {
                 return objection.get();
@@ -57,59 +57,55 @@ public final class Admission {
         if (request.isDelete()) {
             return Verdict.Admit.UNCHANGED;
         }
-        Subject subject = Trust.ofAnyone(request, facts);
-        Plan plan = plan(subject, request.stored());
+        PlanInput input = Trust.ofAnyone(request, facts);
+        Plan plan = plan(input, request.stored());
         // Who is asking matters only if the record that they sent would not stand anyway.
         if (plan.changeTo(Keys.RECORD).isPresent() && (Trust.bringsRecord(request) || Trust.restores(request))) {
-            if (answers.allows(Trust.ADMINISTER)) {
-                Subject believed = Trust.ofAdministrator(request);
+            if (lookups.allows(Trust.ADMINISTER)) {
+                PlanInput believed = Trust.ofAdministrator(request);
                 return clearWithRancher(believed, plan(believed, request.namespace()), request.namespace(), warnings);
             }
-            Optional<Verdict> question = answers.askIfOpen(Trust.ADMINISTER)
-                    .or(() -> answers.refuseIfUnanswered(Trust.ADMINISTER, "send a record"));
-            if (question.isPresent()) {
-                return question.get();
+            Optional<Verdict> refusal = lookups.refuseIfUnanswered(Trust.ADMINISTER, "send a record");
+            if (refusal.isPresent()) {
+                return refusal.get();
             }
         }
-        return clearWithRancher(subject, plan, request.stored(), warnings);
+        return clearWithRancher(input, plan, request.stored(), warnings);
     }
 
     /** Takes back only what the request itself causes: this replica's rules may be a moment out of date. */
-    private Plan plan(Subject subject, @Nullable Namespace baseline) {
-        Plan plan = Planner.plan(subject, facts, takeBack);
-        if (baseline == null || takenBack(plan, subject).isEmpty()) {
+    private Plan plan(PlanInput input, @Nullable Namespace baseline) {
+        Plan plan = Planner.plan(input, facts, takeBack);
+        if (baseline == null || takenBack(plan, input).isEmpty()) {
             return plan;
         }
-        Subject before = Subject.stored(baseline);
+        PlanInput before = PlanInput.stored(baseline);
         Set<Key> notItsDoing = takenBack(Planner.plan(before, facts, takeBack), before);
-        return notItsDoing.isEmpty() ? plan : Planner.plan(subject, facts, takeBack.sparing(notItsDoing));
+        return notItsDoing.isEmpty() ? plan : Planner.plan(input, facts, takeBack.sparing(notItsDoing));
     }
 
-    private static Set<Key> takenBack(Plan plan, Subject subject) {
+    private static Set<Key> takenBack(Plan plan, PlanInput input) {
         Set<Key> keys = new HashSet<>();
         plan.changes().stream()
                 .filter(change -> change.reason().cause() == Write.Cause.TAKEN_BACK)
                 .forEach(change -> keys.add(change.key()));
-        if (!plan.managed()
-                .creatorUsers()
-                .containsAll(subject.record().managed().creatorUsers())) {
+        if (!plan.managed().creatorUsers().containsAll(input.record().managed().creatorUsers())) {
             keys.add(Keys.RECORD);
         }
         return keys;
     }
 
-    private Verdict clearWithRancher(Subject subject, Plan plan, @Nullable Namespace baseline, List<String> warnings) {
+    private Verdict clearWithRancher(PlanInput input, Plan plan, @Nullable Namespace baseline, List<String> warnings) {
         RancherGuard.Risk risk = facts.rancher().guarded()
-                ? RancherGuard.firstUncleared(request, plan, answers).orElse(null)
+                ? RancherGuard.firstUncleared(request, plan, lookups).orElse(null)
                 : null;
         if (risk == null) {
             return admit(plan, warnings);
         }
-        return answers.askIfOpen(risk.access()).orElseGet(() -> {
-            Subject without = subject.freezing(risk.keys());
-            warnings.add(risk.warning());
-            return clearWithRancher(without, plan(without, baseline), baseline, warnings);
-        });
+
+        PlanInput without = input.freezing(risk.keys());
+        warnings.add(risk.warning());
+        return clearWithRancher(without, plan(without, baseline), baseline, warnings);
     }
 
     private Verdict admit(Plan plan, List<String> warnings) {

@@ -3,20 +3,19 @@ package dev.nsmith.admission;
 import dev.nsmith.hierarchy.DerivedKeys;
 import dev.nsmith.hierarchy.Position;
 import dev.nsmith.hierarchy.Subnamespace;
-import dev.nsmith.model.Access;
 import dev.nsmith.model.Keys;
 import dev.nsmith.model.Kind;
 import dev.nsmith.model.Namespace;
 import dev.nsmith.model.Syntax;
-import dev.nsmith.model.Text;
 import dev.nsmith.plan.Facts;
+import dev.nsmith.util.Text;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Refuses what would break a tree, and what the requester may not do to one. */
-record HierarchyGuard(Request request, Facts facts, Answers answers) {
+record HierarchyGuard(NamespaceRequest request, Facts facts, MemoisedLookups lookups) {
 
     /** Empty if the request may go on to be planned. */
     Optional<Verdict> check() {
@@ -28,14 +27,14 @@ record HierarchyGuard(Request request, Facts facts, Answers answers) {
         }
         String parent = Position.declaredParent(namespace);
         if (Objects.equals(parent, storedParent())) {
-            return unrooting().or(() -> readAncestors(false));
+            readAncestors(false);
+            return unrooting();
         }
         if (parent != null && !Syntax.isNamespaceName(parent)) {
             return refuse(Keys.PARENT + " must be a namespace's name, and " + Text.quote(parent) + " is none");
         }
         return authorised("delete", storedParent(), "leave")
                 .or(() -> authorised("create", parent, "join"))
-                .or(() -> readAncestors(true))
                 .or(this::wellShaped);
     }
 
@@ -64,12 +63,12 @@ record HierarchyGuard(Request request, Facts facts, Answers answers) {
             return Optional.empty();
         }
         Kind kind = Subnamespace.KIND;
-        Access access = new Access(verb, kind.group(), kind.version(), Subnamespace.PLURAL, parent, "");
-        if (answers.allows(access)) {
+        ResourceAttributes access =
+                new ResourceAttributes(verb, kind.group(), kind.version(), Subnamespace.PLURAL, parent, "");
+        if (lookups.allows(access)) {
             return Optional.empty();
         }
-        return answers.askIfOpen(access)
-                .or(() -> answers.refuseIfUnanswered(access, action + " " + parent))
+        return lookups.refuseIfUnanswered(access, action + " " + parent)
                 .or(() -> refuse("to " + action + " " + parent + ", " + request.user() + " needs " + verb + " on "
                         + Subnamespace.PLURAL + "." + kind.group()
                         + " there; ask an administrator to bind the ClusterRole nsmith-subnamespace-editor in "
@@ -80,7 +79,7 @@ record HierarchyGuard(Request request, Facts facts, Answers answers) {
      * The cache is enough for the usual request. One that it would make an orphan gets a live look, and so does a
      * move, since two quick moves could otherwise close a cycle.
      */
-    private Optional<Verdict> readAncestors(boolean parentChanges) {
+    private void readAncestors(boolean parentChanges) {
         Position position = facts.positionOf(request.namespace());
         List<String> doubtful = List.of();
         if (parentChanges && (request.stored() != null || position.isOrphan())) {
@@ -88,15 +87,16 @@ record HierarchyGuard(Request request, Facts facts, Answers answers) {
         } else if (position.place() == Position.Place.ANCESTOR_MISSING) {
             doubtful = List.of(position.top());
         }
-        return doubtful.stream()
-                .filter(name -> !answers.namespaces().containsKey(name)
-                        && !facts.settings().excludes(name)
-                        && Syntax.isNamespaceName(name))
-                .findFirst()
-                .map(name -> new Verdict.Ask(new Question.LiveNamespace(name)));
+        // What is read may lead to other ancestors.
+        if (doubtful.stream()
+                .anyMatch(name ->
+                        !facts.settings().excludes(name) && Syntax.isNamespaceName(name) && lookups.refresh(name))) {
+            readAncestors(parentChanges);
+        }
     }
 
     private Optional<Verdict> wellShaped() {
+        readAncestors(true);
         Namespace namespace = request.namespace();
         Position position = facts.positionOf(namespace);
         if (position.place() == Position.Place.IN_CYCLE) {
@@ -124,10 +124,7 @@ record HierarchyGuard(Request request, Facts facts, Answers answers) {
     /** Asks for a live list, since a role can lag behind a child that was only just created. */
     private Optional<Verdict> childless(String action, String remedy) {
         String name = request.namespace().name();
-        List<String> children = answers.children().get(name);
-        if (children == null) {
-            return Optional.of(new Verdict.Ask(new Question.LiveChildren(name)));
-        }
+        List<String> children = lookups.children(name);
         // One that was stored as its own parent leaves no orphan behind.
         return children.isEmpty() || children.equals(List.of(name))
                 ? Optional.empty()

@@ -1,10 +1,8 @@
 package dev.nsmith.admission;
 
-import dev.nsmith.model.Access;
 import dev.nsmith.model.Key;
 import dev.nsmith.plan.Plan;
 import dev.nsmith.rancher.ProjectId;
-import dev.nsmith.rancher.RancherReviews;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -13,12 +11,12 @@ import java.util.Optional;
 /** Finds the changes for which Rancher's webhook would refuse the requester, though they are ours. */
 final class RancherGuard {
     /** Changes that go inline only if the requester has the access. */
-    record Risk(List<Key> keys, Access access, String warning) {}
+    record Risk(List<Key> keys, ResourceAttributes access, String warning) {}
 
     private RancherGuard() {}
 
     /** The project comes first, since the review for pod security is about the project that the namespace is in. */
-    static Optional<Risk> firstUncleared(Request request, Plan plan, Answers answers) {
+    static Optional<Risk> firstUncleared(NamespaceRequest request, Plan plan, MemoisedLookups lookups) {
         List<Risk> risks = new ArrayList<>();
         if (isOurs(ProjectId.ANNOTATION, request, plan) && plan.after().get(ProjectId.ANNOTATION) != null) {
             risks.add(
@@ -36,11 +34,11 @@ final class RancherGuard {
                     RancherReviews.toSetPodSecurity(plan.after()),
                     "Rancher would not let you set the pod-security labels; nsmith sets them shortly"));
         }
-        return risks.stream().filter(risk -> !answers.allows(risk.access())).findFirst();
+        return risks.stream().filter(risk -> !lookups.allows(risk.access())).findFirst();
     }
 
     /** Putting back the stored value is no change in Rancher's eyes. */
-    private static boolean isOurs(Key key, Request request, Plan plan) {
+    private static boolean isOurs(Key key, NamespaceRequest request, Plan plan) {
         return plan.changeTo(key).isPresent() && !Objects.equals(plan.after().get(key), request.storedValue(key));
     }
 }

@@ -3,7 +3,7 @@ package dev.nsmith.admission;
 import dev.nsmith.plan.Change;
 import java.util.List;
 
-/** The answer to a request, or the question that has to be answered first. */
+/** The answer to a request. */
 public sealed interface Verdict {
     /**
      * Let it pass, with these changes.
@@ -18,6 +18,4 @@ public sealed interface Verdict {
 
     /** The reason says what to do instead. */
     record Refuse(String reason) implements Verdict {}
-
-    record Ask(Question question) implements Verdict {}
 }

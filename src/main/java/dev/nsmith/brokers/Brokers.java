@@ -13,7 +13,6 @@ import java.util.List;
 public final class Brokers {
     public static final Owner OWNER = Owner.of(Feature.BROKERS);
     public static final String SUCCESS_REASON = "NamespaceReconciled";
-    public static final String FAILURE_REASON = "NamespaceReconcileFailure";
 
     private static final Key OLD_LABEL = Key.label("knative-eventing-injection");
     private static final Key LABEL = Key.label("eventing.knative.dev/injection");

@@ -1,22 +1,23 @@
 package dev.nsmith.caches;
 
 import dev.nsmith.cluster.Cluster;
-import dev.nsmith.cluster.Resource;
 import dev.nsmith.cluster.Selection;
 import dev.nsmith.cluster.Store;
-import dev.nsmith.cluster.Subscription;
 import dev.nsmith.cluster.Watch;
 import dev.nsmith.hierarchy.Position;
 import dev.nsmith.hierarchy.Subnamespace;
 import dev.nsmith.hierarchy.Tree;
+import dev.nsmith.model.CacheStatus;
 import dev.nsmith.model.Feature;
 import dev.nsmith.model.Kind;
 import dev.nsmith.model.Namespace;
+import dev.nsmith.model.Resource;
 import dev.nsmith.model.Settings;
 import dev.nsmith.plan.Facts;
 import dev.nsmith.rancher.Project;
 import dev.nsmith.rancher.Rancher;
 import dev.nsmith.rules.RuleSet;
+import dev.nsmith.util.Subscription;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -43,28 +44,32 @@ public final class Caches implements Tree, Subscription {
         this.settings = settings;
         this.rancherOptions = rancherOptions;
         this.rulesFromFiles = rulesFromFiles;
-        namespaces = Watch.start(cluster, Selection.all(Resource.NAMESPACES.kind()), Namespace::from);
+        namespaces = cluster.watch(Selection.all(Resource.NAMESPACES.kind()), Namespace::from);
         byParent = namespaces
                 .store()
                 .index(namespace ->
                         Stream.ofNullable(Position.declaredParent(namespace)).toList());
         subnamespaces = settings.has(Feature.HIERARCHY)
-                ? Watch.start(cluster, Selection.all(Subnamespace.KIND), Subnamespace::from)
-                : Watch.ofNothing(cluster, Subnamespace.KIND);
+                ? cluster.watch(Selection.all(Subnamespace.KIND), Subnamespace::from)
+                : cluster.watchNothing(Subnamespace.KIND);
         byHolder = subnamespaces.store().index(subnamespace -> List.of(subnamespace.namespace()));
-        projects = Watch.start(cluster, Selection.all(Project.KIND).in(rancherOptions.cluster()), Project::from);
-        rancherWebhook = Watch.start(
-                cluster, Selection.all(VALIDATING_WEBHOOKS).named(Rancher.WEBHOOK), object -> Rancher.WEBHOOK);
+        projects = cluster.watch(Selection.all(Project.KIND).in(rancherOptions.cluster()), Project::from);
+        rancherWebhook =
+                cluster.watch(Selection.all(VALIDATING_WEBHOOKS).named(Rancher.WEBHOOK), object -> Rancher.WEBHOOK);
     }
 
     /** Waits until each watch has had its first try, and says whether the namespaces are there. */
     public boolean await(Duration patience) {
-        return watches().allMatch(watch -> watch.awaitFirstAttempt(patience) != Watch.Status.STARTING) && isSynced();
+        return watches().allMatch(watch -> watch.awaitFirstAttempt(patience) != CacheStatus.STARTING) && isSynced();
     }
 
     /** Whether a namespace that the cache lacks really does not exist. */
     public boolean isSynced() {
-        return namespaces.status() == Watch.Status.SYNCED;
+        return namespaces.status() == CacheStatus.SYNCED;
+    }
+
+    public Settings settings() {
+        return settings;
     }
 
     public boolean rulesFromFiles() {
@@ -127,7 +132,7 @@ public final class Caches implements Tree, Subscription {
 
     /** If we may not look, it is safer to ask first than to get someone's request refused. */
     private boolean mayBeGuarded() {
-        return !rancherWebhook.store().all().isEmpty() || rancherWebhook.status() == Watch.Status.FORBIDDEN;
+        return !rancherWebhook.store().all().isEmpty() || rancherWebhook.status() == CacheStatus.FORBIDDEN;
     }
 
     private @Nullable Namespace anyNamespace(String name) {

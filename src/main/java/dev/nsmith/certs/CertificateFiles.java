@@ -3,8 +3,8 @@ package dev.nsmith.certs;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 
 import dev.nsmith.model.Syntax;
-import dev.nsmith.model.Text;
-import dev.nsmith.model.UserError;
+import dev.nsmith.util.Text;
+import dev.nsmith.util.UserError;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,6 +1,6 @@
 package dev.nsmith.certs;
 
-import dev.nsmith.cluster.Subscription;
+import dev.nsmith.util.Subscription;
 import java.util.Optional;
 
 /** The certificate to serve, kept current. */

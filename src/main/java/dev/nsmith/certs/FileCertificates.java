@@ -1,9 +1,9 @@
 package dev.nsmith.certs;
 
-import dev.nsmith.cluster.Subscription;
-import dev.nsmith.cluster.WorkQueue;
+import dev.nsmith.controller.WorkQueue;
 import dev.nsmith.metrics.Metrics;
-import dev.nsmith.model.UserError;
+import dev.nsmith.util.Subscription;
+import dev.nsmith.util.UserError;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.time.Duration;
@@ -59,7 +59,7 @@ public final class FileCertificates implements Certificates {
         queue.close();
     }
 
-    private WorkQueue.Outcome poll() {
+    private WorkQueue.Result poll() {
         try {
             load();
             trouble = "";
@@ -71,7 +71,7 @@ public final class FileCertificates implements Certificates {
             }
         }
         queue.addAfter(folder, POLL);
-        return WorkQueue.Outcome.DONE;
+        return WorkQueue.Result.DONE;
     }
 
     private void load() {

@@ -2,7 +2,7 @@ package dev.nsmith.certs;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.nsmith.model.UserError;
+import dev.nsmith.util.UserError;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.StringReader;

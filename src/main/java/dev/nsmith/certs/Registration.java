@@ -2,8 +2,8 @@ package dev.nsmith.certs;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.nsmith.cluster.Resource;
-import dev.nsmith.model.Json;
+import dev.nsmith.model.Resource;
+import dev.nsmith.util.Json;
 import java.net.URI;
 import java.security.GeneralSecurityException;
 import java.security.cert.X509Certificate;

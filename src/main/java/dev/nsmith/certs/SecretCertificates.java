@@ -3,13 +3,14 @@ package dev.nsmith.certs;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.nsmith.cluster.Cluster;
-import dev.nsmith.cluster.Resource;
 import dev.nsmith.cluster.Selection;
-import dev.nsmith.cluster.Subscription;
 import dev.nsmith.cluster.Watch;
-import dev.nsmith.cluster.WorkQueue;
-import dev.nsmith.model.Json;
+import dev.nsmith.controller.WorkQueue;
+import dev.nsmith.metrics.Metrics;
+import dev.nsmith.model.Resource;
 import dev.nsmith.model.Settings;
+import dev.nsmith.util.Json;
+import dev.nsmith.util.Subscription;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.time.Instant;
@@ -32,6 +33,7 @@ public final class SecretCertificates implements Certificates {
     private static final String SECRET = "nsmith-tls";
 
     private final Cluster cluster;
+
     private final String namespace;
     private final Served served;
     private final WorkQueue<String> queue;
@@ -40,15 +42,15 @@ public final class SecretCertificates implements Certificates {
     private volatile boolean trusted;
     private boolean registered = true;
 
-    private SecretCertificates(Cluster cluster, Settings settings) {
+    private SecretCertificates(Cluster cluster, Metrics metrics, Settings settings) {
         this.cluster = cluster.withTimeout(Duration.ofSeconds(10));
         this.namespace = settings.ownNamespace();
-        this.served = new Served(cluster.metrics());
-        this.queue = new WorkQueue<>("certificates", 1, cluster.metrics(), unused -> reconcile());
+        this.served = new Served(metrics);
+        this.queue = new WorkQueue<>("certificates", 1, metrics, unused -> reconcile());
     }
 
-    public static Certificates start(Cluster cluster, Settings settings) {
-        SecretCertificates certificates = new SecretCertificates(cluster, settings);
+    public static Certificates start(Cluster cluster, Metrics metrics, Settings settings) {
+        SecretCertificates certificates = new SecretCertificates(cluster, metrics, settings);
         certificates.queue.add(SECRET);
         certificates.watch(
                 Selection.all(SECRETS.kind()).in(settings.ownNamespace()).named(SECRET));
@@ -79,17 +81,15 @@ public final class SecretCertificates implements Certificates {
     }
 
     private void watch(Selection selection) {
-        Watch<String> watch = Watch.start(
-                cluster,
-                selection,
-                object -> object.at("/metadata/resourceVersion").asText());
+        Watch<String> watch = cluster.watch(
+                selection, object -> object.at("/metadata/resourceVersion").asText());
         // The pause keeps a fight with another writer of caBundle slow.
         watches.add(watch.onAnyChange(() -> queue.addAfter(SECRET, Duration.ofMillis(200))));
         watches.add(watch);
     }
 
     /** Reads live, and the registrations first: a patch that meets its precondition then never holds an outdated CA. */
-    private WorkQueue.Outcome reconcile() {
+    private WorkQueue.Result reconcile() {
         List<Registration> registrations = Stream.of(Registration.MUTATING, Registration.VALIDATING)
                 .flatMap(kind ->
                         cluster.get(kind, "", Settings.NAME).map(found -> new Registration(kind, found)).stream())
@@ -102,7 +102,7 @@ public final class SecretCertificates implements Certificates {
         registered = !hosts.isEmpty();
         if (!registered) {
             trusted = false;
-            return WorkQueue.Outcome.DONE;
+            return WorkQueue.Result.DONE;
         }
         Credentials stored = store(hosts);
         X509Certificate authority = stored.authority().certificate();
@@ -113,7 +113,7 @@ public final class SecretCertificates implements Certificates {
         }
         trusted = true;
         queue.addAfter(SECRET, rollover.nextCheck(Instant.now()));
-        return WorkQueue.Outcome.DONE;
+        return WorkQueue.Result.DONE;
     }
 
     private Credentials store(Set<String> hosts) {

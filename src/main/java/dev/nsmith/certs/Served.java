@@ -1,8 +1,8 @@
 package dev.nsmith.certs;
 
-import dev.nsmith.cluster.Listeners;
-import dev.nsmith.cluster.Subscription;
 import dev.nsmith.metrics.Metrics;
+import dev.nsmith.util.Listeners;
+import dev.nsmith.util.Subscription;
 import java.time.Instant;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

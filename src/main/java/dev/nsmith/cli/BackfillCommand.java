@@ -1,8 +1,8 @@
 package dev.nsmith.cli;
 
-import dev.nsmith.model.UserError;
 import dev.nsmith.plan.TakeBack;
 import dev.nsmith.report.Report;
+import dev.nsmith.util.UserError;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;

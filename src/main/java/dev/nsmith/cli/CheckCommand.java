@@ -2,13 +2,13 @@ package dev.nsmith.cli;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.nsmith.model.Json;
-import dev.nsmith.model.Text;
-import dev.nsmith.model.UserError;
-import dev.nsmith.model.Yaml;
+import dev.nsmith.source.CheckResult;
 import dev.nsmith.source.Diagnostic;
 import dev.nsmith.source.RuleFiles;
-import dev.nsmith.source.RuleReport;
+import dev.nsmith.util.Json;
+import dev.nsmith.util.Text;
+import dev.nsmith.util.UserError;
+import dev.nsmith.util.Yaml;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -47,7 +47,7 @@ final class CheckCommand implements Callable<Integer> {
         if (shared.rulePaths().isEmpty()) {
             throw new UserError("check needs --rules PATH: a file, a folder, or - for standard input");
         }
-        RuleReport report = RuleFiles.check(shared.rulePaths());
+        CheckResult report = RuleFiles.check(shared.rulePaths());
         PrintWriter out = spec.commandLine().getOut();
         if (output == Output.JSON) {
             out.println(json(report).toPrettyString());
@@ -66,7 +66,7 @@ final class CheckCommand implements Callable<Integer> {
         return Nsmith.DONE;
     }
 
-    private static ObjectNode json(RuleReport report) {
+    private static ObjectNode json(CheckResult report) {
         ObjectNode json = Json.object().put("valid", report.errors().isEmpty());
         ArrayNode rules = json.putArray("rules");
         report.definitions()

@@ -2,12 +2,12 @@ package dev.nsmith.cli;
 
 import dev.nsmith.model.Key;
 import dev.nsmith.model.Namespace;
-import dev.nsmith.model.UserError;
 import dev.nsmith.plan.Plan;
-import dev.nsmith.plan.Subject;
+import dev.nsmith.plan.PlanInput;
 import dev.nsmith.reconcile.Outcome;
 import dev.nsmith.reconcile.Sweep;
 import dev.nsmith.report.Explanation;
+import dev.nsmith.util.UserError;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -63,12 +63,12 @@ final class ExplainCommand implements Callable<Integer> {
                     "namespace " + name + " is excluded, so no rule applies to it and nsmith never touches it");
         }
         try (Scene scene = whatIf.open(shared, rancher)) {
-            Subject subject = subject(scene.facts().tree().get(name));
+            PlanInput input = input(scene.facts().tree().get(name));
             Sweep sweep = new Sweep(scene.facts(), whatIf.takeBack());
-            List<Namespace> lineage = new ArrayList<>(sweep.ancestorsOf(subject.namespace()));
-            lineage.add(subject.namespace());
-            Plan plan = sweep.planOne(subject);
-            Outcome pending = subject.namespace().resourceVersion().isEmpty()
+            List<Namespace> lineage = new ArrayList<>(sweep.ancestorsOf(input.namespace()));
+            lineage.add(input.namespace());
+            Plan plan = sweep.planOne(input);
+            Outcome pending = input.namespace().resourceVersion().isEmpty()
                     ? Outcome.nothing(name).and(plan.changes(), List.of(), plan.problems())
                     : scene.preview(lineage, whatIf.takeBack()).outcomes().stream()
                             .filter(outcome -> outcome.namespace().equals(name))
@@ -80,11 +80,11 @@ final class ExplainCommand implements Callable<Integer> {
         }
     }
 
-    private Subject subject(@Nullable Namespace found) {
+    private PlanInput input(@Nullable Namespace found) {
         Namespace namespace = found == null ? Namespace.named(name, Map.of()).withNameLabel() : found;
         Map<Key, String> keys = new HashMap<>(namespace.keys());
         labels.forEach((key, value) -> keys.put(Key.label(key), value));
-        Subject subject = Subject.stored(namespace.withKeys(keys));
-        return namespace.resourceVersion().isEmpty() ? subject.createdBy(creator) : subject;
+        PlanInput input = PlanInput.stored(namespace.withKeys(keys));
+        return namespace.resourceVersion().isEmpty() ? input.createdBy(creator) : input;
     }
 }

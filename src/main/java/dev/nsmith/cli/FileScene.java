@@ -5,12 +5,11 @@ import dev.nsmith.hierarchy.Tree;
 import dev.nsmith.managed.StoredRecord;
 import dev.nsmith.metrics.Metrics;
 import dev.nsmith.model.DesiredObject;
-import dev.nsmith.model.Json;
 import dev.nsmith.model.Namespace;
 import dev.nsmith.model.Owner;
 import dev.nsmith.model.Problem;
+import dev.nsmith.model.Reason;
 import dev.nsmith.model.Settings;
-import dev.nsmith.model.UserError;
 import dev.nsmith.plan.Facts;
 import dev.nsmith.plan.Plan;
 import dev.nsmith.plan.TakeBack;
@@ -25,6 +24,8 @@ import dev.nsmith.report.Report;
 import dev.nsmith.rules.RuleSet;
 import dev.nsmith.source.ObjectFiles;
 import dev.nsmith.source.RuleFiles;
+import dev.nsmith.util.Json;
+import dev.nsmith.util.UserError;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.HashMap;
@@ -70,8 +71,8 @@ final class FileScene extends Scene {
                     outcome.namespace(),
                     Forewarnings.otherManagers(outcome, manifests.getOrDefault(outcome.namespace(), Json.object())));
         }
-        Problem noRules =
-                Problem.of("NoRules", "no rules were given, and none are read from a cluster; pass --rules or --with");
+        Problem noRules = Problem.of(
+                Reason.NO_RULES, "no rules were given, and none are read from a cluster; pass --rules or --with");
         return report(chosen, outcomes, facts().rules().rules().isEmpty() ? List.of(noRules) : List.of());
     }
 

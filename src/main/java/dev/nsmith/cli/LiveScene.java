@@ -2,10 +2,9 @@ package dev.nsmith.cli;
 
 import dev.nsmith.caches.Caches;
 import dev.nsmith.caches.RancherOptions;
-import dev.nsmith.cluster.Batch;
 import dev.nsmith.cluster.Cluster;
-import dev.nsmith.cluster.Reporter;
-import dev.nsmith.cluster.Resource;
+import dev.nsmith.controller.Batch;
+import dev.nsmith.controller.EventRecorder;
 import dev.nsmith.hierarchy.DerivedKeys;
 import dev.nsmith.metrics.Metrics;
 import dev.nsmith.model.DesiredObject;
@@ -13,8 +12,8 @@ import dev.nsmith.model.Feature;
 import dev.nsmith.model.Namespace;
 import dev.nsmith.model.ObjectChange;
 import dev.nsmith.model.Problem;
+import dev.nsmith.model.Resource;
 import dev.nsmith.model.Settings;
-import dev.nsmith.model.UserError;
 import dev.nsmith.plan.Plan;
 import dev.nsmith.plan.TakeBack;
 import dev.nsmith.policies.PolicyPass;
@@ -29,10 +28,10 @@ import dev.nsmith.report.Report;
 import dev.nsmith.rules.RuleSet;
 import dev.nsmith.source.ClusterRules;
 import dev.nsmith.source.RuleFiles;
+import dev.nsmith.util.UserError;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -43,6 +42,7 @@ final class LiveScene extends Scene {
     private static final Duration PATIENCE = Duration.ofMinutes(5);
     private static final int READERS = 8;
 
+    private static final Metrics metrics = new Metrics();
     private final Cluster cluster;
     private final Caches caches;
 
@@ -78,21 +78,20 @@ final class LiveScene extends Scene {
                 outcomes.sorted().stream().collect(Collectors.toMap(Outcome::namespace, outcome -> outcome));
         if (byName.values().stream().anyMatch(Forewarnings::overwrites)) {
             // The caches leave out managed fields.
-            cluster.list(
-                    Resource.NAMESPACES,
-                    "",
-                    "",
-                    object -> Optional.ofNullable(byName.get(
-                                    object.path("metadata").path("name").asText()))
-                            .ifPresent(outcome ->
-                                    outcomes.warn(outcome.namespace(), Forewarnings.otherManagers(outcome, object))));
+            cluster.list(Resource.NAMESPACES, "", "", object -> {
+                Outcome outcome = byName.get(object.at("/metadata/name").asText());
+                if (outcome != null) {
+                    outcomes.warn(outcome.namespace(), Forewarnings.otherManagers(outcome, object));
+                }
+                return null;
+            });
         }
         Batch.run(
                 byName.values().stream()
                         .filter(outcome -> caches.get(outcome.namespace()) != null)
                         .toList(),
                 READERS,
-                cluster.metrics(),
+                metrics,
                 outcome -> outcomes.warn(outcome.namespace(), Forewarnings.refusedPods(outcome, cluster)));
         return report(chosen, outcomes, withPolicies(cluster, pass -> {
             Set<String> names = chosen.stream().map(Namespace::name).collect(Collectors.toSet());
@@ -117,7 +116,7 @@ final class LiveScene extends Scene {
         Cluster paced = cluster.gated(beforeWrite);
         Outcomes outcomes = sweep(namespaces(), takeBack, paced, false, threads, progress);
         return report(namespaces(), outcomes, withPolicies(paced, pass -> {
-            Map<ObjectChange, String> failed = Batch.run(pass.changes(), threads, cluster.metrics(), pass::apply);
+            Map<ObjectChange, String> failed = Batch.run(pass.changes(), threads, metrics, pass::apply);
             pass.changes().stream()
                     .filter(change -> !failed.containsKey(change))
                     .forEach(outcomes::did);
@@ -141,12 +140,12 @@ final class LiveScene extends Scene {
     private Outcomes sweep(
             List<Namespace> chosen, TakeBack takeBack, Cluster writer, boolean dryRun, int threads, Runnable progress)
             throws InterruptedException {
-        try (Reporter reporter = new Reporter(writer, Settings.NAME);
-                Provisioner provisioner = new Provisioner(writer, facts().settings(), caches, reporter)) {
+        try (EventRecorder events = new EventRecorder(writer, metrics, Settings.NAME);
+                Provisioner provisioner = new Provisioner(writer, metrics, facts().settings(), caches, events)) {
             provisioner.prepare(facts().rules());
             Outcomes outcomes = new Sweep(facts(), takeBack)
-                    .run(chosen, new Backfill(writer, provisioner, dryRun), threads, cluster.metrics(), progress);
-            reporter.flush();
+                    .run(chosen, new Backfill(writer, provisioner, dryRun), threads, metrics, progress);
+            events.flush();
             return outcomes;
         }
     }
@@ -160,7 +159,7 @@ final class LiveScene extends Scene {
         if (!facts().settings().has(Feature.POLICIES)) {
             return List.of();
         }
-        try (PolicyPass pass = PolicyPass.read(writer, caches.namespaceWatch(), facts().settings())) {
+        try (PolicyPass pass = PolicyPass.read(writer, metrics, caches.namespaceWatch(), facts().settings())) {
             work.accept(pass);
             return pass.problems();
         }

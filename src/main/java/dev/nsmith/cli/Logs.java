@@ -1,7 +1,7 @@
 package dev.nsmith.cli;
 
-import dev.nsmith.model.Json;
-import dev.nsmith.model.Text;
+import dev.nsmith.util.Json;
+import dev.nsmith.util.Text;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.time.temporal.ChronoUnit;

@@ -2,8 +2,8 @@ package dev.nsmith.cli;
 
 import dev.nsmith.install.Installation;
 import dev.nsmith.install.Manifests;
-import dev.nsmith.model.UserError;
-import dev.nsmith.model.Yaml;
+import dev.nsmith.util.UserError;
+import dev.nsmith.util.Yaml;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;

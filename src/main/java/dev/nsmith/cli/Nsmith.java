@@ -3,9 +3,9 @@ package dev.nsmith.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.nsmith.cluster.ApiException;
-import dev.nsmith.model.Spelling;
-import dev.nsmith.model.Text;
-import dev.nsmith.model.UserError;
+import dev.nsmith.util.Spelling;
+import dev.nsmith.util.Text;
+import dev.nsmith.util.UserError;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.List;

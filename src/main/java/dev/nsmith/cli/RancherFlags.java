@@ -1,9 +1,9 @@
 package dev.nsmith.cli;
 
 import dev.nsmith.caches.RancherOptions;
-import dev.nsmith.model.Text;
-import dev.nsmith.model.UserError;
 import dev.nsmith.rancher.ProjectId;
+import dev.nsmith.util.Text;
+import dev.nsmith.util.UserError;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;

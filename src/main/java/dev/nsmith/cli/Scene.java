@@ -1,15 +1,16 @@
 package dev.nsmith.cli;
 
-import dev.nsmith.cluster.Subscription;
 import dev.nsmith.model.DesiredObject;
 import dev.nsmith.model.Namespace;
 import dev.nsmith.model.Problem;
+import dev.nsmith.model.Reason;
 import dev.nsmith.plan.Facts;
 import dev.nsmith.plan.Plan;
 import dev.nsmith.plan.TakeBack;
 import dev.nsmith.reconcile.Outcomes;
 import dev.nsmith.report.Report;
 import dev.nsmith.rules.RuleSet;
+import dev.nsmith.util.Subscription;
 import java.util.List;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -47,7 +48,9 @@ abstract class Scene implements Subscription {
         Stream<Problem> invalid = new TreeMap<>(facts.rules().invalid())
                 .entrySet().stream()
                         .map(rule -> new Problem(
-                                "Invalid", rule.getKey(), "not applied, and nothing taken back: " + rule.getValue()));
+                                Reason.INVALID,
+                                rule.getKey(),
+                                "not applied, and nothing taken back: " + rule.getValue()));
         return new Report(
                 chosen.size(),
                 outcomes.sorted(),

@@ -1,7 +1,7 @@
 package dev.nsmith.cli;
 
 import dev.nsmith.certs.Pem;
-import dev.nsmith.model.UserError;
+import dev.nsmith.util.UserError;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -6,23 +6,23 @@ import dev.nsmith.certs.Certificates;
 import dev.nsmith.certs.FileCertificates;
 import dev.nsmith.certs.SecretCertificates;
 import dev.nsmith.cluster.Cluster;
-import dev.nsmith.cluster.Contention;
-import dev.nsmith.cluster.Leadership;
-import dev.nsmith.cluster.Reporter;
-import dev.nsmith.cluster.Subscription;
-import dev.nsmith.cluster.Watch;
+import dev.nsmith.controller.Contention;
+import dev.nsmith.controller.EventRecorder;
+import dev.nsmith.controller.Leadership;
 import dev.nsmith.metrics.Metrics;
+import dev.nsmith.model.CacheStatus;
 import dev.nsmith.model.Feature;
 import dev.nsmith.model.Settings;
-import dev.nsmith.model.Text;
-import dev.nsmith.policies.Policies;
+import dev.nsmith.policies.PolicyController;
 import dev.nsmith.reconcile.Reconciler;
 import dev.nsmith.source.ClusterRules;
-import dev.nsmith.source.FileRules;
+import dev.nsmith.source.RuleFileWatcher;
 import dev.nsmith.source.RuleSource;
+import dev.nsmith.util.Subscription;
+import dev.nsmith.util.Text;
 import dev.nsmith.webhook.AdmissionLog;
+import dev.nsmith.webhook.ApiLookups;
 import dev.nsmith.webhook.HealthServer;
-import dev.nsmith.webhook.Inquirer;
 import dev.nsmith.webhook.Mutator;
 import dev.nsmith.webhook.WarmUp;
 import dev.nsmith.webhook.WebhookServer;
@@ -72,7 +72,7 @@ final class Service {
     void start() throws InterruptedException {
         Settings settings = shared.settings();
         boolean rulesFromFiles = !shared.rulePaths().isEmpty();
-        RuleSource files = rulesFromFiles ? own(FileRules.start(shared.rulePaths(), metrics)) : null;
+        RuleSource files = rulesFromFiles ? own(RuleFileWatcher.start(shared.rulePaths(), metrics)) : null;
         Certificates given = options.certDir() == null ? null : own(FileCertificates.start(options.certDir(), metrics));
         WebhookServer.requireFree(options.webhook());
         own(HealthServer.start(options.health(), () -> unready, metrics));
@@ -80,24 +80,25 @@ final class Service {
         Cluster cluster = shared.connect(metrics);
         Caches caches = own(new Caches(cluster, settings, options.rancher(), rulesFromFiles));
         RuleSource rules = files == null ? own(ClusterRules.start(cluster)) : files;
-        Certificates certificates = given == null ? own(SecretCertificates.start(cluster, settings)) : given;
+        Certificates certificates = given == null ? own(SecretCertificates.start(cluster, metrics, settings)) : given;
 
         await("a certificate", () -> certificates.current().isPresent());
         await("the caches", () -> caches.await(POLL) && isLoaded(rules));
 
+        AdmissionLog log = new AdmissionLog(
+                new Contention(Clock.systemUTC(), metrics),
+                own(new EventRecorder(cluster, metrics, Settings.NAME + "-webhook")));
         Mutator mutator = new Mutator(
                 () -> caches.facts(rules.current()),
                 () -> caches.isSynced() && rules.isSynced(),
-                new Inquirer(cluster, caches, settings),
-                new AdmissionLog(
-                        new Contention(Clock.systemUTC(), metrics),
-                        own(new Reporter(cluster, Settings.NAME + "-webhook"))));
+                user -> new ApiLookups(cluster, metrics, caches, user),
+                log::admitted);
         WebhookServer server = own(new WebhookServer(
                 options.webhook(), certificates.current().orElseThrow(), options.clientCa(), mutator, metrics));
         Runnable useCurrent = () -> certificates.current().ifPresent(server::use);
         own(certificates.onChange(useCurrent));
         useCurrent.run();
-        own(Leadership.start(cluster, settings, leader -> lead(leader, settings, caches, rules)));
+        own(Leadership.start(cluster, metrics, settings, leader -> lead(leader, settings, caches, rules)));
 
         // Last, because the classes that the other parts load would undo compiled code.
         unready = Optional.of("warming up");
@@ -128,10 +129,10 @@ final class Service {
     }
 
     private Subscription lead(Cluster cluster, Settings settings, Caches caches, RuleSource rules) {
-        List<Subscription> jobs =
-                new ArrayList<>(List.of(new Reconciler(cluster, settings, caches, rules, options.takeBackAfter())));
+        List<Subscription> jobs = new ArrayList<>(
+                List.of(new Reconciler(cluster, metrics, settings, caches, rules, options.takeBackAfter())));
         if (settings.has(Feature.POLICIES)) {
-            jobs.add(Policies.start(cluster, caches.namespaceWatch(), settings));
+            jobs.add(PolicyController.start(cluster, metrics, caches.namespaceWatch(), settings));
         }
         return Subscription.all(jobs);
     }
@@ -139,7 +140,7 @@ final class Service {
     /** Without the CRD there are no rules to wait for, and the hierarchy must still be guarded. */
     private static boolean isLoaded(RuleSource rules) {
         return rules.isSynced()
-                || (rules instanceof ClusterRules stored && stored.watch().status() == Watch.Status.MISSING);
+                || (rules instanceof ClusterRules stored && stored.watch().status() == CacheStatus.MISSING);
     }
 
     private void await(String what, BooleanSupplier condition) throws InterruptedException {

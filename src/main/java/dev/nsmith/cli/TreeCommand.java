@@ -1,14 +1,13 @@
 package dev.nsmith.cli;
 
 import dev.nsmith.cluster.Cluster;
-import dev.nsmith.cluster.Resource;
 import dev.nsmith.hierarchy.Tree;
 import dev.nsmith.metrics.Metrics;
 import dev.nsmith.model.Namespace;
+import dev.nsmith.model.Resource;
 import dev.nsmith.model.Settings;
-import dev.nsmith.model.UserError;
 import dev.nsmith.report.Forest;
-import java.util.ArrayList;
+import dev.nsmith.util.UserError;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -30,9 +29,9 @@ final class TreeCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         Settings settings = shared.settings();
-        List<Namespace> namespaces = new ArrayList<>();
+        List<Namespace> namespaces;
         try (Cluster cluster = shared.connect(new Metrics())) {
-            cluster.list(Resource.NAMESPACES, "", "", object -> namespaces.add(Namespace.from(object)));
+            namespaces = cluster.list(Resource.NAMESPACES, "", "", Namespace::from);
         }
         namespaces.removeIf(namespace -> settings.excludes(namespace.name()));
         Tree tree = Tree.of(namespaces);

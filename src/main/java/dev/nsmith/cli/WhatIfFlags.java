@@ -2,10 +2,10 @@ package dev.nsmith.cli;
 
 import dev.nsmith.managed.StoredRecord;
 import dev.nsmith.model.Namespace;
-import dev.nsmith.model.UserError;
 import dev.nsmith.plan.TakeBack;
 import dev.nsmith.rules.RuleSet;
 import dev.nsmith.source.RuleFiles;
+import dev.nsmith.util.UserError;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

@@ -7,7 +7,7 @@ public final class ApiException extends RuntimeException {
 
     private final int code;
 
-    ApiException(int code, String message) {
+    public ApiException(int code, String message) {
         super(message);
         this.code = code;
     }

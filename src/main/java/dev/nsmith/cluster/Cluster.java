@@ -5,17 +5,20 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.nsmith.metrics.Metrics;
-import dev.nsmith.model.Json;
 import dev.nsmith.model.Kind;
+import dev.nsmith.model.Namespace;
+import dev.nsmith.model.Resource;
 import dev.nsmith.model.Settings;
-import dev.nsmith.model.UserError;
+import dev.nsmith.util.Json;
+import dev.nsmith.util.UserError;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.net.URLEncoder;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -63,8 +66,18 @@ public final class Cluster implements AutoCloseable {
         return new Cluster(http, metrics, gate);
     }
 
-    public Metrics metrics() {
-        return metrics;
+    /**
+     * Starts a watch in the background.
+     *
+     * @param parser picks the fields to keep, or gives null to ignore the object; listed objects may lack {@code kind}
+     */
+    public <T> Watch<T> watch(Selection selection, Function<JsonNode, @Nullable T> parser) {
+        return new Watch<>(this, metrics, selection, parser).start();
+    }
+
+    /** Stands in for the watch of a feature that is off: it asks nothing, and knows that there is nothing. */
+    public <T> Watch<T> watchNothing(Kind kind) {
+        return new Watch<T>(this, metrics, Selection.all(kind), object -> null).skip();
     }
 
     /** How the cluster serves a kind now; empty if it does not. */
@@ -99,15 +112,23 @@ public final class Cluster implements AutoCloseable {
         return find(path(resource, namespace, name));
     }
 
-    /** Reads a page at a time, so that memory does not grow with the cluster. */
-    public void list(Resource resource, String namespace, String labelSelector, Consumer<JsonNode> each) {
+    public Optional<Namespace> namespace(String name) {
+        return get(Resource.NAMESPACES, "", name).map(Namespace::from);
+    }
+
+    /** Reads a page at a time, and keeps only what the parser makes of each object, unless that is null. */
+    public <T> List<T> list(
+            Resource resource, String namespace, String labelSelector, Function<JsonNode, @Nullable T> parser) {
         String query = path(resource, namespace) + "?limit=" + PAGE_SIZE + "&labelSelector=" + encode(labelSelector);
+        List<T> items = new ArrayList<>();
         String next = "";
         do {
             ObjectNode page = read(query + "&continue=" + encode(next));
-            page.path("items").forEach(each);
+            page.path("items")
+                    .forEach(item -> Optional.ofNullable(parser.apply(item)).ifPresent(items::add));
             next = page.path("metadata").path("continue").asText("");
         } while (!next.isEmpty());
+        return items;
     }
 
     public ObjectNode create(Resource resource, JsonNode object) {
@@ -180,7 +201,8 @@ public final class Cluster implements AutoCloseable {
         http.client().close();
     }
 
-    KubernetesClient client() {
+    /** For the library's informers and its elector. */
+    public KubernetesClient client() {
         return http.client();
     }
 
@@ -196,9 +218,10 @@ public final class Cluster implements AutoCloseable {
         return events.lines().map(Json::parse).toList();
     }
 
-    private Http.Reply write(String verb, String method, Resource resource, String path, String type, JsonNode body) {
+    private Http.Response write(
+            String verb, String method, Resource resource, String path, String type, JsonNode body) {
         beforeWrite.run();
-        Http.Reply reply = http.send(method, path + "?fieldManager=" + Settings.NAME, type, body);
+        Http.Response reply = http.send(method, path + "?fieldManager=" + Settings.NAME, type, body);
         metrics.wrote(resource.toString(), verb);
         return reply;
     }

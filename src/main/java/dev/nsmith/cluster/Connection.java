@@ -1,7 +1,7 @@
 package dev.nsmith.cluster;
 
 import dev.nsmith.model.Settings;
-import dev.nsmith.model.UserError;
+import dev.nsmith.util.UserError;
 import io.fabric8.kubernetes.api.model.NamedContext;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;

@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.nsmith.model.Json;
-import dev.nsmith.model.Text;
+import dev.nsmith.util.Json;
+import dev.nsmith.util.Text;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.http.HttpRequest;
 import io.fabric8.kubernetes.client.http.HttpResponse;
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 record Http(KubernetesClient client, Duration timeout) {
     static final String JSON = "application/json";
 
-    record Reply(String body, List<String> warningHeaders) {
+    record Response(String body, List<String> warningHeaders) {
         ObjectNode object() {
             try {
                 return Json.MAPPER.readValue(body, ObjectNode.class);
@@ -32,7 +32,7 @@ record Http(KubernetesClient client, Duration timeout) {
         }
     }
 
-    Reply send(String method, String path, String contentType, @Nullable JsonNode body) {
+    Response send(String method, String path, String contentType, @Nullable JsonNode body) {
         HttpRequest.Builder request = client.getHttpClient()
                 .newHttpRequestBuilder()
                 .uri(client.getConfiguration().getMasterUrl() + path)
@@ -46,7 +46,7 @@ record Http(KubernetesClient client, Duration timeout) {
             JsonNode status = Json.parse(text);
             throw new ApiException(response.code(), status.path("message").asText("HTTP " + response.code()));
         }
-        return new Reply(text, response.headers("Warning"));
+        return new Response(text, response.headers("Warning"));
     }
 
     private HttpResponse<byte[]> await(CompletableFuture<HttpResponse<byte[]>> response) {

@@ -1,6 +1,8 @@
 package dev.nsmith.cluster;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.nsmith.model.Resource;
+import dev.nsmith.util.Subscription;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;

@@ -1,5 +1,6 @@
 package dev.nsmith.cluster;
 
+import dev.nsmith.util.Subscription;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;

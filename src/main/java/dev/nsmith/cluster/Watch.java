@@ -2,9 +2,11 @@ package dev.nsmith.cluster;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.nsmith.metrics.Metrics;
-import dev.nsmith.model.Kind;
+import dev.nsmith.model.CacheStatus;
+import dev.nsmith.model.Resource;
+import dev.nsmith.util.Listeners;
+import dev.nsmith.util.Subscription;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -20,21 +22,6 @@ import org.slf4j.LoggerFactory;
  * the store keeps what it last knew, and {@link #status()} says so.
  */
 public final class Watch<T> implements Subscription {
-    public enum Status {
-        /** Not listed yet. */
-        STARTING,
-        SYNCED,
-        /** The cluster does not serve the kind, so there are no such objects. */
-        MISSING,
-        FORBIDDEN,
-        /** Reconnecting, or failing for another reason. */
-        BROKEN;
-
-        /** Whether an object that the store lacks really does not exist. */
-        public boolean isKnown() {
-            return this == SYNCED || this == MISSING;
-        }
-    }
 
     private static final Logger LOG = LoggerFactory.getLogger(Watch.class);
     private static final Duration TICK = Duration.ofSeconds(1);
@@ -45,6 +32,7 @@ public final class Watch<T> implements Subscription {
     private static final int QUIET_TICKS = 15;
 
     private final Cluster cluster;
+    private final Metrics metrics;
     private final Selection selection;
     private final Function<JsonNode, @Nullable T> parser;
     private final Store<T> store = new Store<>();
@@ -52,47 +40,37 @@ public final class Watch<T> implements Subscription {
     private final CountDownLatch tried = new CountDownLatch(1);
     private final Thread thread;
 
-    private volatile Status status = Status.STARTING;
+    private volatile CacheStatus status = CacheStatus.STARTING;
     private volatile String trouble = "not listed yet";
     private volatile @Nullable Resource resource;
     private volatile long currentAt = System.nanoTime();
 
-    private Watch(Cluster cluster, Selection selection, Function<JsonNode, @Nullable T> parser) {
+    Watch(Cluster cluster, Metrics metrics, Selection selection, Function<JsonNode, @Nullable T> parser) {
         this.cluster = cluster;
+        this.metrics = metrics;
         this.selection = selection;
         this.parser = parser;
         this.thread = new Thread(this::run, "watch " + selection);
     }
 
-    /**
-     * Starts in the background.
-     *
-     * @param parser picks the fields to keep, or gives null to ignore the object; listed objects may lack {@code kind}
-     */
-    public static <T> Watch<T> start(Cluster cluster, Selection selection, Function<JsonNode, @Nullable T> parser) {
-        Watch<T> watch = new Watch<>(cluster, selection, parser);
-        cluster.metrics()
-                .observe(
-                        Metrics.Gauge.CACHE_STALENESS,
-                        selection.toString(),
-                        () -> (System.nanoTime() - watch.currentAt) / 1e9);
-        watch.thread.setDaemon(true);
-        watch.thread.start();
-        return watch;
+    Watch<T> start() {
+        metrics.observe(
+                Metrics.Gauge.CACHE_STALENESS, selection.toString(), () -> (System.nanoTime() - currentAt) / 1e9);
+        thread.setDaemon(true);
+        thread.start();
+        return this;
     }
 
-    /** Stands in for the watch of a feature that is off: it asks nothing, and knows that there is nothing. */
-    public static <T> Watch<T> ofNothing(Cluster cluster, Kind kind) {
-        Watch<T> watch = new Watch<>(cluster, Selection.all(kind), object -> null);
-        watch.become(Status.MISSING, "not needed");
-        return watch;
+    Watch<T> skip() {
+        become(CacheStatus.MISSING, "not needed");
+        return this;
     }
 
     public Store<T> store() {
         return store;
     }
 
-    public Status status() {
+    public CacheStatus status() {
         return status;
     }
 
@@ -114,22 +92,20 @@ public final class Watch<T> implements Subscription {
 
     /** Whether the store has every object in the namespace as the server has it now. */
     public boolean knowsAllIn(String namespace) {
-        List<Boolean> stored = new ArrayList<>();
-        syncedResource()
-                .ifPresent(served ->
-                        cluster.list(served, namespace, selection.label(), object -> stored.add(isStored(object))));
-        return !stored.contains(false);
+        return syncedResource().stream()
+                .noneMatch(served -> cluster.list(served, namespace, selection.label(), this::isStored)
+                        .contains(false));
     }
 
     /** How the kind is served, while the store can be trusted. */
     public Optional<Resource> syncedResource() {
-        return resource().filter(served -> status == Status.SYNCED);
+        return resource().filter(served -> status == CacheStatus.SYNCED);
     }
 
     /** Waits for the first attempt to end, however it ends. */
-    public Status awaitFirstAttempt(Duration patience) {
+    public CacheStatus awaitFirstAttempt(Duration patience) {
         try {
-            return tried.await(patience.toMillis(), TimeUnit.MILLISECONDS) ? status : Status.STARTING;
+            return tried.await(patience.toMillis(), TimeUnit.MILLISECONDS) ? status : CacheStatus.STARTING;
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             return status;
@@ -148,7 +124,7 @@ public final class Watch<T> implements Subscription {
     @Override
     public void close() {
         thread.interrupt();
-        cluster.metrics().forget(Metrics.Gauge.CACHE_STALENESS, selection.toString());
+        metrics.forget(Metrics.Gauge.CACHE_STALENESS, selection.toString());
     }
 
     private boolean isStored(JsonNode object) {
@@ -164,7 +140,7 @@ public final class Watch<T> implements Subscription {
         try {
             while (!thread.isInterrupted()) {
                 attempt();
-                TimeUnit.MILLISECONDS.sleep((status == Status.BROKEN ? TICK : RETRY).toMillis());
+                TimeUnit.MILLISECONDS.sleep((status == CacheStatus.BROKEN ? TICK : RETRY).toMillis());
             }
         } catch (InterruptedException closed) {
             thread.interrupt();
@@ -177,20 +153,20 @@ public final class Watch<T> implements Subscription {
             resource = served;
             if (served == null) {
                 currentAt = System.nanoTime();
-                become(Status.MISSING, "the cluster does not serve " + selection.kind());
+                become(CacheStatus.MISSING, "the cluster does not serve " + selection.kind());
                 List.copyOf(store.keys()).forEach(key -> store.set(key, null));
                 return;
             }
             try (Informer<T> informer = new Informer<>(cluster, served, selection, store, parser)) {
                 informer.start();
-                become(Status.SYNCED, "");
-                become(Status.BROKEN, supervise(informer, served));
+                become(CacheStatus.SYNCED, "");
+                become(CacheStatus.BROKEN, supervise(informer, served));
             }
         } catch (RuntimeException e) {
             if (!thread.isInterrupted()) {
                 // A 403 is not final: a starting API server gives it, and a role may be granted later.
                 boolean forbidden = e instanceof ApiException refusal && refusal.isForbidden();
-                become(forbidden ? Status.FORBIDDEN : Status.BROKEN, String.valueOf(e.getMessage()));
+                become(forbidden ? CacheStatus.FORBIDDEN : CacheStatus.BROKEN, String.valueOf(e.getMessage()));
             }
         }
     }
@@ -235,19 +211,19 @@ public final class Watch<T> implements Subscription {
         return any;
     }
 
-    private void become(Status next, String why) {
-        Status previous = status;
+    private void become(CacheStatus next, String why) {
+        CacheStatus previous = status;
         trouble = why;
         status = next;
         tried.countDown();
         if (!next.isKnown()) {
-            cluster.metrics().failed("watch");
+            metrics.failed("watch");
         }
         if (next != previous) {
             if (!next.isKnown()) {
                 LOG.warn("cannot watch {}: {}", selection, why);
-            } else if (previous != Status.STARTING) {
-                LOG.info("{}", next == Status.SYNCED ? "watching " + selection : why);
+            } else if (previous != CacheStatus.STARTING) {
+                LOG.info("{}", next == CacheStatus.SYNCED ? "watching " + selection : why);
             }
             statusListeners.tell();
         }

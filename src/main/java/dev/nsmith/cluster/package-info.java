@@ -1,4 +1,4 @@
-/** The one way to read, write, watch and queue work against the API server. */
+/** The one client of the API server, with its watches. */
 @NullMarked
 package dev.nsmith.cluster;
 

@@ -1,7 +1,8 @@
 package dev.nsmith.hierarchy;
 
 import dev.nsmith.model.Problem;
-import dev.nsmith.model.Text;
+import dev.nsmith.model.Reason;
+import dev.nsmith.util.Text;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
@@ -23,7 +24,7 @@ public record Pools(List<Subnamespace> joining, List<Problem> problems) {
         List<Problem> problems = held.stream()
                 .filter(child -> !TRUE.contains(child.pool()) && !FALSE.contains(child.pool()))
                 .map(child -> Problem.of(
-                        "InvalidResourcePool",
+                        Reason.INVALID_RESOURCE_POOL,
                         "Subnamespace " + child.name() + " has " + Subnamespace.POOL_LABEL + "="
                                 + Text.quote(child.pool()) + "; set it to true or false"))
                 .toList();

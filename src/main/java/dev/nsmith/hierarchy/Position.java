@@ -3,7 +3,8 @@ package dev.nsmith.hierarchy;
 import dev.nsmith.model.Keys;
 import dev.nsmith.model.Namespace;
 import dev.nsmith.model.Problem;
-import dev.nsmith.model.Text;
+import dev.nsmith.model.Reason;
+import dev.nsmith.util.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -87,7 +88,7 @@ public record Position(Place place, List<String> ancestors) {
             case TOO_DEEP -> orphan("it is more than " + MAX_DEPTH + " levels down; move it up");
             case IN_CYCLE ->
                 Optional.of(Problem.of(
-                        "Cycle",
+                        Reason.CYCLE,
                         "it is its own ancestor"
                                 + (ancestors.isEmpty() ? "" : " through " + String.join(", ", ancestors))
                                 + "; change one parent in the cycle"));
@@ -95,6 +96,6 @@ public record Position(Place place, List<String> ancestors) {
     }
 
     private static Optional<Problem> orphan(String why) {
-        return Optional.of(Problem.of("Orphan", "it is an orphan: " + why));
+        return Optional.of(Problem.of(Reason.ORPHAN, "it is an orphan: " + why));
     }
 }

@@ -2,8 +2,8 @@ package dev.nsmith.install;
 
 import dev.nsmith.model.Settings;
 import dev.nsmith.model.Syntax;
-import dev.nsmith.model.Text;
-import dev.nsmith.model.UserError;
+import dev.nsmith.util.Text;
+import dev.nsmith.util.UserError;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.List;

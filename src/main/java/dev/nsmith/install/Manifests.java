@@ -2,8 +2,8 @@ package dev.nsmith.install;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.nsmith.model.Json;
 import dev.nsmith.model.Settings;
+import dev.nsmith.util.Json;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;

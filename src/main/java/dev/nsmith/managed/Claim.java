@@ -1,7 +1,7 @@
 package dev.nsmith.managed;
 
 import dev.nsmith.model.Owner;
-import dev.nsmith.model.Text;
+import dev.nsmith.util.Text;
 import org.jspecify.annotations.Nullable;
 
 /**

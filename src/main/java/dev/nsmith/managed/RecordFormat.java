@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.nsmith.model.Json;
 import dev.nsmith.model.Key;
 import dev.nsmith.model.Keys;
 import dev.nsmith.model.Kind;
 import dev.nsmith.model.Owner;
 import dev.nsmith.model.Syntax;
+import dev.nsmith.util.Json;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -1,6 +1,7 @@
 package dev.nsmith.model;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.nsmith.util.Json;
 
 /**
  * An object that a namespace should have.

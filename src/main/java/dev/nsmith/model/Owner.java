@@ -16,7 +16,7 @@ public record Owner(String name, String installation) implements Comparable<Owne
         return !installation.isEmpty();
     }
 
-    public Problem problem(String reason, String message) {
+    public Problem problem(Reason reason, String message) {
         return new Problem(reason, isRule() ? name : null, message);
     }
 

@@ -5,11 +5,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Something that nsmith could not do, as a warning, an Event, a log line or a rule's status shows it.
  *
- * @param reason one word in UpperCamelCase, as in an Event
  * @param rule the rule that it concerns, if any
  */
-public record Problem(String reason, @Nullable String rule, String message) {
-    public static Problem of(String reason, String message) {
+public record Problem(Reason reason, @Nullable String rule, String message) {
+    public static Problem of(Reason reason, String message) {
         return new Problem(reason, null, message);
     }
 

@@ -1,4 +1,4 @@
-/** The values that every other package speaks in. No I/O. */
+/** The values that every part shares: namespaces, keys, objects and problems. */
 @NullMarked
 package dev.nsmith.model;
 

@@ -8,6 +8,7 @@ import dev.nsmith.managed.StoredRecord;
 import dev.nsmith.model.Key;
 import dev.nsmith.model.Keys;
 import dev.nsmith.model.Problem;
+import dev.nsmith.model.Reason;
 import dev.nsmith.model.Syntax;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -21,13 +22,14 @@ import org.jspecify.annotations.Nullable;
 /** Keeps a pass within the API server's limit on annotations, past which the whole request would fail. */
 final class AnnotationBudget {
     static final Problem UNRECORDED = Problem.of(
-            "TooLarge", "the annotations leave no room for the record, so what is set now will not be taken back");
+            Reason.TOO_LARGE,
+            "the annotations leave no room for the record, so what is set now will not be taken back");
 
     private AnnotationBudget() {}
 
     /** Leaves out the costliest annotations until the rest fits. Labels are set even if they cannot be recorded. */
-    static Pass fit(Subject subject, Function<Subject, Pass> run) {
-        Pass pass = run.apply(subject);
+    static Pass fit(PlanInput input, Function<PlanInput, Pass> run) {
+        Pass pass = run.apply(input);
         if (fits(pass.after().keys())) {
             return pass;
         }
@@ -37,25 +39,24 @@ final class AnnotationBudget {
                 key = costliest(pass)) {
             skipped.add(pass.reasonFor(key.get())
                     .owner()
-                    .problem("TooLarge", "skipped " + key.get() + ": the annotations would pass 256 KiB"));
-            pass = run.apply(pass.subject().freezing(List.of(key.get())));
+                    .problem(Reason.TOO_LARGE, "skipped " + key.get() + ": the annotations would pass 256 KiB"));
+            pass = run.apply(pass.input().freezing(List.of(key.get())));
         }
         Map<Key, String> keys = new HashMap<>(pass.after().keys());
         Managed managed = pass.managed();
         if (!fits(keys)) {
             skipped.add(UNRECORDED);
             // Even if that passes the limit: making room by dropping the record would let anyone erase it.
-            StoredRecord believed = subject.record();
+            StoredRecord believed = input.record();
             keys.compute(
                     Keys.RECORD,
                     (key, tooLarge) -> believed.state() == StoredRecord.State.MISPLACED ? null : believed.text());
 
-            managed = Managed.empty(subject.namespace().name());
+            managed = Managed.empty(input.namespace().name());
         }
         skipped.addAll(pass.problems());
-        boolean unchanged = keys.equals(subject.namespace().keys());
-        return new Pass(
-                subject, pass.after().withKeys(keys), managed, pass.objects(), skipped, pass.trace(), unchanged);
+        boolean unchanged = keys.equals(input.namespace().keys());
+        return new Pass(input, pass.after().withKeys(keys), managed, pass.objects(), skipped, pass.trace(), unchanged);
     }
 
     private static Optional<Key> costliest(Pass pass) {

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A namespace's keys while the steps of one pass work on them. It starts from the users' own. */
 final class Draft {
-    private final Subject subject;
+    private final PlanInput input;
     private final Map<Key, Claim> claims;
     private final Map<Key, String> own;
     private final Map<Key, String> values;
@@ -27,14 +27,14 @@ final class Draft {
     private final Set<DesiredObject.Id> heldObjects = new HashSet<>();
     private boolean heldAny;
 
-    Draft(Subject subject) {
-        this.subject = subject;
-        this.claims = subject.record().managed().claims();
-        this.own = subject.record().managed().undo(subject.namespace().keys());
+    Draft(PlanInput input) {
+        this.input = input;
+        this.claims = input.record().managed().claims();
+        this.own = input.record().managed().undo(input.namespace().keys());
         this.values = new HashMap<>(own);
-        subject.frozen()
-                .forEach(key -> values.compute(
-                        key, (unused, value) -> subject.namespace().get(key)));
+        input.frozen()
+                .forEach(key ->
+                        values.compute(key, (unused, value) -> input.namespace().get(key)));
     }
 
     Map<Key, String> own() {
@@ -72,7 +72,7 @@ final class Draft {
     }
 
     void write(Key key, Write write) {
-        if (!subject.frozen().contains(key)) {
+        if (!input.frozen().contains(key)) {
             writes.computeIfAbsent(key, unused -> new ArrayList<>(1)).add(write);
             values.compute(key, (unused, value) -> write.value());
         }
@@ -98,7 +98,7 @@ final class Draft {
         Claim claim = claims.get(key);
         Write last = lastWrite(key);
         if (claim != null && claim.owner().equals(owner) && (last == null || !yieldsTo(claim, last))) {
-            write(key, new Write(Write.Cause.HELD, owner, subject.namespace().get(key), true));
+            write(key, new Write(Write.Cause.HELD, owner, input.namespace().get(key), true));
             heldAny = true;
         }
     }
@@ -116,7 +116,7 @@ final class Draft {
     /** The claims that the writes give rise to. A key that was there first gets none. */
     Map<Key, Claim> newClaims() {
         Map<Key, Claim> result = new HashMap<>(claims);
-        result.keySet().retainAll(subject.frozen());
+        result.keySet().retainAll(input.frozen());
         writes.forEach((key, history) -> {
             Write write = history.get(history.size() - 1);
             String value = write.value();
@@ -141,7 +141,7 @@ final class Draft {
         if (write.cause() == Write.Cause.DEFAULT || write.cause() == Write.Cause.DERIVED) {
             return null;
         }
-        boolean overridden = subject.edited().contains(key) && !Objects.equals(write.value(), own.get(key));
-        return overridden ? subject.ownBefore().get(key) : own.get(key);
+        boolean overridden = input.edited().contains(key) && !Objects.equals(write.value(), own.get(key));
+        return overridden ? input.ownBefore().get(key) : own.get(key);
     }
 }

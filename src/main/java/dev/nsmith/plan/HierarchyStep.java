@@ -7,25 +7,26 @@ import dev.nsmith.model.Key;
 import dev.nsmith.model.Keys;
 import dev.nsmith.model.Owner;
 import dev.nsmith.model.Problem;
-import dev.nsmith.model.Text;
+import dev.nsmith.model.Reason;
+import dev.nsmith.util.Text;
 import java.util.Map;
 
 /** The first step: sets the keys that follow from the namespace's position, and strips those that do not. */
 final class HierarchyStep {
     private HierarchyStep() {}
 
-    static void apply(Draft draft, Subject subject, Position position, Tree tree) {
-        String name = subject.namespace().name();
+    static void apply(Draft draft, PlanInput input, Position position, Tree tree) {
+        String name = input.namespace().name();
         Map<Key, String> derived = DerivedKeys.of(name, position, tree);
         draft.own().forEach((key, value) -> {
             boolean ours = Keys.isTreeLabel(key)
                     || (DerivedKeys.isHnsKey(key, value)
-                            && (subject.wasInTree() || subject.edited().contains(key)));
+                            && (input.wasInTree() || input.edited().contains(key)));
             if (ours && !derived.containsKey(key)) {
                 draft.write(key, new Write(Write.Cause.DERIVED, Owner.HIERARCHY, null, false));
             }
         });
-        DerivedKeys.bareLabelsFromElsewhere(subject.namespace())
+        DerivedKeys.bareLabelsFromElsewhere(input.namespace())
                 .forEach(label -> draft.write(label, new Write(Write.Cause.DERIVED, Owner.HIERARCHY, null, false)));
         derived.forEach(
                 (key, value) -> draft.write(key, new Write(Write.Cause.DERIVED, Owner.HIERARCHY, value, false)));
@@ -36,7 +37,7 @@ final class HierarchyStep {
                 draft.write(label, new Write(Write.Cause.DERIVED, Owner.HIERARCHY, "true", true));
             } else if (taken != null && !taken.equals("true")) {
                 draft.report(Problem.of(
-                        "AncestorLabelTaken",
+                        Reason.ANCESTOR_LABEL_TAKEN,
                         label + " keeps its value " + Text.quote(taken) + "; select this subtree by "
                                 + Keys.treeLabel(label.name()).name()));
             }

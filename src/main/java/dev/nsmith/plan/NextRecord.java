@@ -15,14 +15,14 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** What the record should say after a pass. */
-record NextRecord(Subject subject, Trace trace, Facts facts, TakeBack takeBack) {
+record NextRecord(PlanInput input, Trace trace, Facts facts, TakeBack takeBack) {
     Managed with(Map<Key, Claim> claims, List<DesiredObject> objects) {
         return new Managed(
-                subject.namespace().name(), claims, before().creator(), creatorUsers(), kinds(objects), priorities());
+                input.namespace().name(), claims, before().creator(), creatorUsers(), kinds(objects), priorities());
     }
 
     private Managed before() {
-        return subject.record().managed();
+        return input.record().managed();
     }
 
     /** A creator cannot be found again, so one that is recorded for a rule stays as long as that rule uses it. */
@@ -36,7 +36,7 @@ record NextRecord(Subject subject, Trace trace, Facts facts, TakeBack takeBack) 
             boolean recorded = before().creatorUsers().contains(owner)
                     && !before().namespace().isEmpty();
             if (recorded
-                    || subject.namespace().name().isEmpty()
+                    || input.namespace().name().isEmpty()
                     || trace.applied().contains(rule)
                     || trace.undecided().contains(owner)) {
                 users.add(owner);

@@ -22,7 +22,7 @@ import java.util.Set;
  * @param settled whether another pass over the result is sure to change nothing
  */
 record Pass(
-        Subject subject,
+        PlanInput input,
         Namespace after,
         Managed managed,
         List<DesiredObject> objects,
@@ -30,9 +30,9 @@ record Pass(
         Trace trace,
         boolean settled) {
 
-    static Pass run(Subject subject, Position position, Facts facts, TakeBack takeBack, Set<String> suspended) {
-        Managed before = subject.record().managed();
-        Draft draft = new Draft(subject);
+    static Pass run(PlanInput input, Position position, Facts facts, TakeBack takeBack, Set<String> suspended) {
+        Managed before = input.record().managed();
+        Draft draft = new Draft(input);
         List<Owner> silent = new ArrayList<>();
         for (Owner owner : before.owners()) {
             if (!takeBack.speaksFor(owner, facts)) {
@@ -46,13 +46,13 @@ record Pass(
         }
 
         if (facts.settings().has(Feature.HIERARCHY)) {
-            HierarchyStep.apply(draft, subject, position, facts.tree());
+            HierarchyStep.apply(draft, input, position, facts.tree());
         }
-        RulesStep rules = new RulesStep(draft, subject, position, facts);
+        RulesStep rules = new RulesStep(draft, input, position, facts);
         rules.apply(silent, suspended);
         rules.project()
-                .filter(wish -> !mayChangeOnceNamed(subject, facts))
-                .ifPresent(wish -> ProjectStep.apply(draft, subject, wish, facts.rancher()));
+                .filter(assignment -> !mayChangeOnceNamed(input, facts))
+                .ifPresent(assignment -> ProjectStep.apply(draft, input, assignment, facts.rancher()));
 
         before.claims().forEach((key, claim) -> {
             if (draft.lastWrite(key) == null && claim.owner().isRule() && takeBack.spares(key)) {
@@ -63,17 +63,16 @@ record Pass(
         Trace trace = rules.trace();
         List<DesiredObject> objects = rules.objects();
 
-        Managed managed = new NextRecord(subject, trace, facts, takeBack).with(draft.newClaims(), objects);
+        Managed managed = new NextRecord(input, trace, facts, takeBack).with(draft.newClaims(), objects);
 
         Map<Key, String> keys = new HashMap<>(draft.values());
-        keys.compute(Keys.RECORD, (key, none) -> subject.record().succeededBy(managed));
+        keys.compute(Keys.RECORD, (key, none) -> input.record().succeededBy(managed));
         // A pass is a function of the users' own keys and of what is held.
-        boolean settled = keys.equals(subject.namespace().keys())
+        boolean settled = keys.equals(input.namespace().keys())
                 || (trace.undecided().isEmpty()
                         && !draft.heldAny()
                         && managed.undo(keys).equals(draft.own()));
-        return new Pass(
-                subject, subject.namespace().withKeys(keys), managed, objects, draft.problems(), trace, settled);
+        return new Pass(input, input.namespace().withKeys(keys), managed, objects, draft.problems(), trace, settled);
     }
 
     /** Why a key differs from what this pass was given. */
@@ -82,17 +81,17 @@ record Pass(
         if (writes != null) {
             return writes.get(writes.size() - 1);
         }
-        Claim claim = subject.record().managed().claims().get(key);
+        Claim claim = input.record().managed().claims().get(key);
         return claim == null ? Write.RECORD : new Write(Write.Cause.TAKEN_BACK, claim.owner(), claim.replaced(), false);
     }
 
     Set<Key> changedKeys() {
-        return subject.namespace().keysDifferingFrom(after);
+        return input.namespace().keysDifferingFrom(after);
     }
 
     /** An assignment is final, so it waits for the name if a rule that needs one might choose another project. */
-    private static boolean mayChangeOnceNamed(Subject subject, Facts facts) {
-        return subject.namespace().name().isEmpty()
+    private static boolean mayChangeOnceNamed(PlanInput input, Facts facts) {
+        return input.namespace().name().isEmpty()
                 && facts.rules().rules().stream()
                         .anyMatch(rule ->
                                 rule.rancherProject() != null && rule.match().needsName());

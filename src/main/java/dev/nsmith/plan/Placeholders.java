@@ -6,6 +6,7 @@ import dev.nsmith.hierarchy.Position;
 import dev.nsmith.model.Key;
 import dev.nsmith.model.Keys;
 import dev.nsmith.model.Problem;
+import dev.nsmith.model.Reason;
 import dev.nsmith.rules.Placeholder;
 import dev.nsmith.rules.Rule;
 import java.util.List;
@@ -13,7 +14,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The values of one rule's placeholders in one namespace, at one point of a pass. */
-record Placeholders(Rule rule, Subject subject, Position position, Draft draft) {
+record Placeholders(Rule rule, PlanInput input, Position position, Draft draft) {
 
     /** The first placeholder that has no value. */
     Optional<Placeholder> gapIn(List<Placeholder> placeholders) {
@@ -40,20 +41,19 @@ record Placeholders(Rule rule, Subject subject, Position position, Draft draft) 
 
     /** Reports what is skipped, unless the reconciler is about to finish it. */
     void skip(String what, Placeholder gap) {
-        if (!subject.namespace().name().isEmpty()) {
+        if (!input.namespace().name().isEmpty()) {
             String message = "skipped " + what + ": " + gap + " has no value here";
             draft.report(
                     gap.equals(Placeholder.USER)
                             ? new Problem(
-                                    Plan.NO_CREATOR, rule.name(), message + ", since the creator was not recorded")
-                            : new Problem("NoValue", rule.name(), message));
+                                    Reason.NO_CREATOR, rule.name(), message + ", since the creator was not recorded")
+                            : new Problem(Reason.NO_VALUE, rule.name(), message));
         }
     }
 
     private @Nullable String find(Placeholder placeholder) {
-        String name = subject.namespace().name().isEmpty()
-                ? null
-                : subject.namespace().name();
+        String name =
+                input.namespace().name().isEmpty() ? null : input.namespace().name();
         return switch (placeholder.type()) {
             case NAME -> name;
             case PARENT -> position.parent();
@@ -62,7 +62,7 @@ record Placeholders(Rule rule, Subject subject, Position position, Draft draft) 
                 placeholder.argument().equals(Keys.NAME.name())
                         ? name
                         : draft.values().get(Key.label(placeholder.argument()));
-            case USER -> subject.record().managed().creator();
+            case USER -> input.record().managed().creator();
         };
     }
 }

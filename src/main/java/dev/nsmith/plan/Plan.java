@@ -6,13 +6,13 @@ import dev.nsmith.managed.Managed;
 import dev.nsmith.managed.OwnedKind;
 import dev.nsmith.managed.StoredRecord;
 import dev.nsmith.model.DesiredObject;
-import dev.nsmith.model.Json;
 import dev.nsmith.model.Key;
 import dev.nsmith.model.Keys;
 import dev.nsmith.model.Kind;
 import dev.nsmith.model.Namespace;
 import dev.nsmith.model.Owner;
 import dev.nsmith.model.Problem;
+import dev.nsmith.util.Json;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -41,9 +41,6 @@ public record Plan(
         Predicate<Owner> releases,
         List<Problem> problems,
         Trace trace) {
-
-    /** The reason of a problem that every namespace older than its rule has, and that nobody can mend. */
-    public static final String NO_CREATOR = "NoCreator";
 
     /** This plan, with a record that no longer lists kinds in which nothing is left to prune. */
     public Plan forgetting(Set<Kind> emptied) {

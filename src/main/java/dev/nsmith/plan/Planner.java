@@ -5,6 +5,7 @@ import dev.nsmith.managed.StoredRecord;
 import dev.nsmith.model.Key;
 import dev.nsmith.model.Owner;
 import dev.nsmith.model.Problem;
+import dev.nsmith.model.Reason;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -36,30 +37,30 @@ public final class Planner {
         this.takeBack = takeBack;
     }
 
-    public static Plan plan(Subject subject, Facts facts, TakeBack takeBack) {
+    public static Plan plan(PlanInput input, Facts facts, TakeBack takeBack) {
         // A record that cannot be read might have spoken for anything.
-        TakeBack permitted = subject.record().isUnreadable() ? TakeBack.NOTHING : takeBack;
-        return new Planner(facts.positionOf(subject.namespace()), facts, permitted).plan(subject);
+        TakeBack permitted = input.record().isUnreadable() ? TakeBack.NOTHING : takeBack;
+        return new Planner(facts.positionOf(input.namespace()), facts, permitted).plan(input);
     }
 
-    private Plan plan(Subject subject) {
-        List<Pass> passes = repeat(subject, Set.of());
+    private Plan plan(PlanInput input) {
+        List<Pass> passes = repeat(input, Set.of());
         if (last(passes).settled()) {
             return toPlan(passes, Set.of());
         }
         // Suspend only the rules that keep changing things: the others may be the cluster's security settings.
         Set<String> suspended = new TreeSet<>();
         while (!last(passes).settled() && suspended.addAll(restless(passes))) {
-            passes = repeat(subject, suspended);
+            passes = repeat(input, suspended);
         }
         return toPlan(passes, suspended);
     }
 
-    private List<Pass> repeat(Subject subject, Set<String> suspended) {
-        Function<Subject, Pass> run = next -> Pass.run(next, position, facts, takeBack, suspended);
-        List<Pass> passes = new ArrayList<>(List.of(AnnotationBudget.fit(subject, run)));
+    private List<Pass> repeat(PlanInput input, Set<String> suspended) {
+        Function<PlanInput, Pass> run = next -> Pass.run(next, position, facts, takeBack, suspended);
+        List<Pass> passes = new ArrayList<>(List.of(AnnotationBudget.fit(input, run)));
         while (!last(passes).settled() && passes.size() < MAX_PASSES) {
-            passes.add(AnnotationBudget.fit(subject.next(last(passes).after()), run));
+            passes.add(AnnotationBudget.fit(input.next(last(passes).after()), run));
         }
         return passes;
     }
@@ -75,7 +76,7 @@ public final class Planner {
     }
 
     private Plan toPlan(List<Pass> passes, Set<String> suspended) {
-        Subject subject = passes.get(0).subject();
+        PlanInput input = passes.get(0).input();
         Pass last = last(passes);
         Map<Key, Write> reasons = new HashMap<>();
         passes.forEach(pass -> pass.changedKeys().forEach(key -> reasons.put(key, pass.reasonFor(key))));
@@ -83,7 +84,7 @@ public final class Planner {
                 .entrySet().stream()
                         .map(entry -> new Change(
                                 entry.getKey(),
-                                subject.namespace().get(entry.getKey()),
+                                input.namespace().get(entry.getKey()),
                                 last.after().get(entry.getKey()),
                                 entry.getValue()))
                         .filter(change -> !Objects.equals(change.from(), change.to()))
@@ -96,14 +97,16 @@ public final class Planner {
                 .filter(AnnotationBudget.UNRECORDED::equals)
                 .forEach(problems::add);
         suspended.forEach(rule -> problems.add(new Problem(
-                "NeverSettles", rule, "not applied: rules " + suspended + " would keep changing what they select on")));
-        if (StoredRecord.State.NEWER == subject.record().state()) {
+                Reason.NEVER_SETTLES,
+                rule,
+                "not applied: rules " + suspended + " would keep changing what they select on")));
+        if (StoredRecord.State.NEWER == input.record().state()) {
             problems.add(Problem.of(
-                    "UnreadableRecord",
+                    Reason.UNREADABLE_RECORD,
                     "the record is a later nsmith's, so nothing is recorded or taken back; upgrade"));
-        } else if (subject.record().isUnreadable()) {
-            problems.add(
-                    Problem.of("UnreadableRecord", "the record was garbled, so nothing that it listed is taken back"));
+        } else if (input.record().isUnreadable()) {
+            problems.add(Problem.of(
+                    Reason.UNREADABLE_RECORD, "the record was garbled, so nothing that it listed is taken back"));
         }
         Predicate<Owner> releases = owner -> takeBack.allowed()
                 && takeBack.speaksFor(owner, facts)

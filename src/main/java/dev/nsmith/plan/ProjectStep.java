@@ -1,56 +1,62 @@
 package dev.nsmith.plan;
 
 import dev.nsmith.model.Owner;
-import dev.nsmith.model.Text;
+import dev.nsmith.model.Reason;
 import dev.nsmith.rancher.ProjectId;
 import dev.nsmith.rancher.Rancher;
 import dev.nsmith.rules.Placeholder;
 import dev.nsmith.rules.Template;
+import dev.nsmith.util.Text;
 import java.util.List;
 
 /** The third step: puts an unassigned namespace in its Rancher project, for good. */
 final class ProjectStep {
     /** The {@code rancherProject} of the last matching rule that has one. */
-    record Wish(Owner owner, Template project, Placeholders placeholders) {}
+    record Assignment(Owner owner, Template project, Placeholders placeholders) {}
 
     private ProjectStep() {}
 
-    static void apply(Draft draft, Subject subject, Wish wish, Rancher rancher) {
-        if (!ProjectId.isAssignable(draft.values()) || subject.frozen().contains(ProjectId.ANNOTATION)) {
+    static void apply(Draft draft, PlanInput input, Assignment assignment, Rancher rancher) {
+        if (!ProjectId.isAssignable(draft.values()) || input.frozen().contains(ProjectId.ANNOTATION)) {
             return;
         }
-        Placeholder gap =
-                wish.placeholders().gapIn(wish.project().placeholders()).orElse(null);
+        Placeholder gap = assignment
+                .placeholders()
+                .gapIn(assignment.project().placeholders())
+                .orElse(null);
         if (gap != null) {
-            wish.placeholders().skip("rancherProject", gap);
+            assignment.placeholders().skip("rancherProject", gap);
             return;
         }
-        String name = wish.project().render(wish.placeholders()::valueOf);
+        String name = assignment.project().render(assignment.placeholders()::valueOf);
         List<ProjectId> found = rancher.resolve(name);
         if (found.isEmpty()) {
-            draft.report(wish.owner()
+            draft.report(assignment
+                    .owner()
                     .problem(
-                            "ProjectUnknown",
+                            Reason.PROJECT_UNKNOWN,
                             "no Rancher project is called " + Text.quote(name)
                                     + "; create it, or pass --rancher-project NAME=ID"));
         } else if (found.size() > 1) {
-            draft.report(wish.owner()
+            draft.report(assignment
+                    .owner()
                     .problem(
-                            "ProjectAmbiguous",
+                            Reason.PROJECT_AMBIGUOUS,
                             "Rancher projects " + found + " are all called " + Text.quote(name) + "; use an id"));
         } else if (rancher.guarded()
-                && !subject.attended()
-                && !wish.project().placeholders().isEmpty()) {
+                && !input.attended()
+                && !assignment.project().placeholders().isEmpty()) {
             draft.report(
-                    wish.owner()
+                    assignment
+                            .owner()
                             .problem(
-                                    "ProjectNeedsApproval",
+                                    Reason.PROJECT_NEEDS_APPROVAL,
                                     "project " + Text.quote(name)
                                             + " is the tenant's choice; someone who may manage it must update the namespace, or run nsmith backfill"));
         } else {
             ProjectId id = found.get(0);
-            draft.write(ProjectId.ANNOTATION, new Write(Write.Cause.PROJECT, wish.owner(), id.toString(), false));
-            draft.write(ProjectId.LABEL, new Write(Write.Cause.PROJECT, wish.owner(), id.project(), false));
+            draft.write(ProjectId.ANNOTATION, new Write(Write.Cause.PROJECT, assignment.owner(), id.toString(), false));
+            draft.write(ProjectId.LABEL, new Write(Write.Cause.PROJECT, assignment.owner(), id.project(), false));
         }
     }
 }

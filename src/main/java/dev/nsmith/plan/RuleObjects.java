@@ -4,14 +4,15 @@ import com.fasterxml.jackson.core.JsonPointer;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.nsmith.model.DesiredObject;
-import dev.nsmith.model.Json;
 import dev.nsmith.model.Kind;
 import dev.nsmith.model.Owner;
+import dev.nsmith.model.Reason;
 import dev.nsmith.model.Syntax;
-import dev.nsmith.model.Text;
 import dev.nsmith.rules.ObjectTemplate;
 import dev.nsmith.rules.Placeholder;
 import dev.nsmith.rules.Rule;
+import dev.nsmith.util.Json;
+import dev.nsmith.util.Text;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -40,7 +41,7 @@ final class RuleObjects {
         ObjectNode manifest = template.render(placeholders::valueOf);
         String fault = faultIn(template.kind(), manifest.path("metadata"));
         if (fault != null) {
-            draft.report(owner.problem("InvalidValue", "skipped " + what + ": " + fault));
+            draft.report(owner.problem(Reason.INVALID_VALUE, "skipped " + what + ": " + fault));
             return Optional.empty();
         }
         DesiredObject.Upkeep upkeep =

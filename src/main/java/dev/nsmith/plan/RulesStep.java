@@ -7,13 +7,14 @@ import dev.nsmith.model.Key;
 import dev.nsmith.model.Namespace;
 import dev.nsmith.model.Owner;
 import dev.nsmith.model.Problem;
+import dev.nsmith.model.Reason;
 import dev.nsmith.model.Syntax;
-import dev.nsmith.model.Text;
 import dev.nsmith.rules.Match;
 import dev.nsmith.rules.ObjectTemplate;
 import dev.nsmith.rules.Placeholder;
 import dev.nsmith.rules.Rule;
 import dev.nsmith.rules.Template;
+import dev.nsmith.util.Text;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -31,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 /** The second step: applies each matching rule in turn. A new rule field gets its effect here. */
 final class RulesStep {
     private final Draft draft;
-    private final Subject subject;
+    private final PlanInput input;
     private final Position position;
     private final Facts facts;
 
@@ -39,11 +40,11 @@ final class RulesStep {
     private final List<Owner> turns = new ArrayList<>();
     private final Map<String, Match.Mismatch> mismatches = new HashMap<>();
     private final Map<DesiredObject.Id, DesiredObject> objects = new LinkedHashMap<>();
-    private ProjectStep.@Nullable Wish project;
+    private ProjectStep.@Nullable Assignment project;
 
-    RulesStep(Draft draft, Subject subject, Position position, Facts facts) {
+    RulesStep(Draft draft, PlanInput input, Position position, Facts facts) {
         this.draft = draft;
-        this.subject = subject;
+        this.input = input;
         this.position = position;
         this.facts = facts;
     }
@@ -55,7 +56,7 @@ final class RulesStep {
      * @param suspended rules that would never settle
      */
     void apply(List<Owner> silent, Set<String> suspended) {
-        Managed record = subject.record().managed();
+        Managed record = input.record().managed();
         Deque<Owner> waiting = new ArrayDeque<>(silent.stream()
                 .sorted(Comparator.comparingInt(record::priorityOf).thenComparing(Owner::name))
                 .toList());
@@ -71,7 +72,7 @@ final class RulesStep {
             if (mismatch == null) {
                 applied.add(rule.name());
                 turns.add(facts.owner(rule));
-                apply(rule, new Placeholders(rule, subject, position, draft));
+                apply(rule, new Placeholders(rule, input, position, draft));
             } else {
                 mismatches.put(rule.name(), mismatch);
             }
@@ -88,12 +89,12 @@ final class RulesStep {
         return List.copyOf(objects.values());
     }
 
-    Optional<ProjectStep.Wish> project() {
+    Optional<ProjectStep.Assignment> project() {
         return Optional.ofNullable(project);
     }
 
     private Match.@Nullable Mismatch mismatch(Rule rule) {
-        Namespace namespace = subject.namespace();
+        Namespace namespace = input.namespace();
         Match match = rule.match();
         if (namespace.terminating()) {
             return undecided(rule, "the namespace is terminating");
@@ -139,7 +140,7 @@ final class RulesStep {
                                     draft.write(key, new Write(Write.Cause.ENFORCED, owner, value, rule.prune()))));
         }
         if (rule.rancherProject() != null) {
-            project = new ProjectStep.Wish(owner, rule.rancherProject(), placeholders);
+            project = new ProjectStep.Assignment(owner, rule.rancherProject(), placeholders);
         }
         for (ObjectTemplate template : rule.resources()) {
             RuleObjects.render(template, owner, placeholders).ifPresent(object -> objects.put(object.id(), object));
@@ -180,7 +181,7 @@ final class RulesStep {
         // The parser has checked values without placeholders.
         if (key.isLabel() && !template.placeholders().isEmpty() && !Syntax.isLabelValue(value)) {
             draft.report(new Problem(
-                    "InvalidValue",
+                    Reason.INVALID_VALUE,
                     rule.name(),
                     "skipped " + key + ": " + Text.quote(value) + " is not a valid label value"));
             return Optional.empty();

@@ -1,8 +1,8 @@
 package dev.nsmith.policies;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.nsmith.model.Json;
 import dev.nsmith.model.Kind;
+import dev.nsmith.util.Json;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;

@@ -2,7 +2,7 @@ package dev.nsmith.policies;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.nsmith.model.Json;
+import dev.nsmith.util.Json;
 import java.util.HashMap;
 import java.util.Map;
 

@@ -1,6 +1,6 @@
 package dev.nsmith.policies;
 
-import dev.nsmith.model.Text;
+import dev.nsmith.util.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -2,8 +2,8 @@ package dev.nsmith.policies;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.nsmith.model.Json;
-import dev.nsmith.model.Text;
+import dev.nsmith.util.Json;
+import dev.nsmith.util.Text;
 import java.util.List;
 import java.util.Map;
 

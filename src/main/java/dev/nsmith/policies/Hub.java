@@ -5,7 +5,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What is known of the hub cluster. A question that cannot be answered throws {@link Unreadable}, never "none". */
+/** What is known of the hub cluster. A question that cannot be answered throws {@link KindUnavailableException}, never "none". */
 interface Hub {
     enum NamespaceState {
         OPEN,

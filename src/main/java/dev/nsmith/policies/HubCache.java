@@ -2,14 +2,15 @@ package dev.nsmith.policies;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.nsmith.cluster.Cluster;
-import dev.nsmith.cluster.Resource;
 import dev.nsmith.cluster.Selection;
 import dev.nsmith.cluster.Store;
-import dev.nsmith.cluster.Subscription;
 import dev.nsmith.cluster.Watch;
+import dev.nsmith.model.CacheStatus;
 import dev.nsmith.model.Kind;
 import dev.nsmith.model.Namespace;
+import dev.nsmith.model.Resource;
 import dev.nsmith.model.Settings;
+import dev.nsmith.util.Subscription;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -182,13 +183,13 @@ final class HubCache implements Hub, Subscription {
 
     /** Whether every watch has had its first try. */
     boolean hasStarted() {
-        return namespaces.status() != Watch.Status.STARTING
-                && watches().stream().noneMatch(watch -> watch.status() == Watch.Status.STARTING);
+        return namespaces.status() != CacheStatus.STARTING
+                && watches().stream().noneMatch(watch -> watch.status() == CacheStatus.STARTING);
     }
 
-    Unreadable unreadable(Watch<?> watch) {
-        return new Unreadable(
-                Objects.requireNonNull(kinds.get(watch)), watch.trouble(), watch.status() == Watch.Status.FORBIDDEN);
+    KindUnavailableException unreadable(Watch<?> watch) {
+        return new KindUnavailableException(
+                Objects.requireNonNull(kinds.get(watch)), watch.trouble(), watch.status() == CacheStatus.FORBIDDEN);
     }
 
     @Override
@@ -197,7 +198,7 @@ final class HubCache implements Hub, Subscription {
     }
 
     private <T> Watch<T> watch(Cluster cluster, Kind kind, Function<JsonNode, @Nullable T> parser) {
-        Watch<T> watch = Watch.start(cluster, Selection.all(kind), parser);
+        Watch<T> watch = cluster.watch(Selection.all(kind), parser);
         kinds.put(watch, kind);
         return watch;
     }

@@ -22,7 +22,7 @@ final class Ocm {
     static final String LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
 
     static final String TEMPLATES = "policy-templates";
-    static final String EVENT_REASON = "PolicyPropagation";
+
     static final String EVENT_SOURCE = "policy-propagator";
 
     private Ocm() {}

@@ -1,13 +1,15 @@
 package dev.nsmith.policies;
 
-import dev.nsmith.cluster.Batch;
 import dev.nsmith.cluster.Cluster;
-import dev.nsmith.cluster.Subscription;
 import dev.nsmith.cluster.Watch;
+import dev.nsmith.controller.Batch;
+import dev.nsmith.metrics.Metrics;
 import dev.nsmith.model.Namespace;
 import dev.nsmith.model.ObjectChange;
 import dev.nsmith.model.Problem;
+import dev.nsmith.model.Reason;
 import dev.nsmith.model.Settings;
+import dev.nsmith.util.Subscription;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -15,33 +17,35 @@ import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One pass over every Policy, for {@code plan} and {@code backfill}. It decides and writes as {@link Policies} does. */
+/** One pass over every Policy, for {@code plan} and {@code backfill}. It decides and writes as {@link PolicyController} does. */
 public final class PolicyPass implements Subscription {
     private static final Logger LOG = LoggerFactory.getLogger(PolicyPass.class);
     private static final Duration PATIENCE = Duration.ofMinutes(5);
     private static final int STATUS_WRITERS = 4;
 
     private final Cluster cluster;
+    private final Metrics metrics;
     private final HubCache hub;
-    private final Reports reports;
+    private final PolicyStatusWriter status;
     private final ReplicaWriter writer;
     private final List<ObjectChange> changes = new ArrayList<>();
     private final List<Problem> problems = new ArrayList<>();
     private final List<Ref> judged = new ArrayList<>();
 
-    private PolicyPass(Cluster cluster, HubCache hub) {
+    private PolicyPass(Cluster cluster, Metrics metrics, HubCache hub) {
         this.cluster = cluster;
+        this.metrics = metrics;
         this.hub = hub;
-        this.reports = new Reports(cluster, hub);
-        this.writer = new ReplicaWriter(cluster, hub, reports);
+        this.status = new PolicyStatusWriter(cluster, metrics, hub);
+        this.writer = new ReplicaWriter(cluster, hub, status);
     }
 
     /** Waits for the caches, and writes nothing. */
-    public static PolicyPass read(Cluster cluster, Watch<Namespace> namespaces, Settings settings) {
+    public static PolicyPass read(Cluster cluster, Metrics metrics, Watch<Namespace> namespaces, Settings settings) {
         HubCache hub = new HubCache(cluster, namespaces, settings);
         namespaces.awaitFirstAttempt(PATIENCE);
         hub.watches().forEach(watch -> watch.awaitFirstAttempt(PATIENCE));
-        PolicyPass pass = new PolicyPass(cluster, hub);
+        PolicyPass pass = new PolicyPass(cluster, metrics, hub);
         pass.survey();
         return pass;
     }
@@ -63,10 +67,10 @@ public final class PolicyPass implements Subscription {
     /** Writes the roots' statuses, and waits for the Events. */
     public void finish() {
         try {
-            hub.bindings.store().all().forEach(reports::refresh);
-            Batch.run(judged, STATUS_WRITERS, cluster.metrics(), reports::refresh)
+            hub.bindings.store().all().forEach(status::refresh);
+            Batch.run(judged, STATUS_WRITERS, metrics, status::refresh)
                     .forEach((root, why) -> LOG.warn("policy {}: cannot write its status: {}", root, why));
-            reports.flush();
+            status.flush();
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
@@ -74,7 +78,7 @@ public final class PolicyPass implements Subscription {
 
     @Override
     public void close() {
-        reports.close();
+        status.close();
         hub.close();
     }
 
@@ -85,8 +89,8 @@ public final class PolicyPass implements Subscription {
         hub.allRoots().forEach(this::judge);
         hub.bindings.store().all().stream()
                 .sorted(Comparator.comparing(Binding::ref))
-                .forEach(binding ->
-                        binding.problem().ifPresent(message -> note(Reports.subject(binding) + ": " + message)));
+                .forEach(binding -> binding.problem()
+                        .ifPresent(message -> note(PolicyStatusWriter.subject(binding) + ": " + message)));
         changes.sort(Comparator.comparing(ObjectChange::namespace).thenComparing(ObjectChange::name));
     }
 
@@ -98,10 +102,10 @@ public final class PolicyPass implements Subscription {
                             new ObjectChange(action, Ocm.POLICY, slot.namespace(), slot.name(), "policy " + root)));
             Policy policy = hub.policy(root);
             if (policy != null) {
-                Diagnosis.of(policy, hub).forEach(message -> note(Reports.subject(policy) + ": " + message));
+                Diagnosis.of(policy, hub).forEach(message -> note(PolicyStatusWriter.subject(policy) + ": " + message));
                 judged.add(root);
             }
-        } catch (Unreadable e) {
+        } catch (KindUnavailableException e) {
             if (problems.stream().noneMatch(problem -> problem.message().equals(e.getMessage()))) {
                 note(e.getMessage());
             }
@@ -109,6 +113,6 @@ public final class PolicyPass implements Subscription {
     }
 
     private void note(String message) {
-        problems.add(Problem.of(Ocm.EVENT_REASON, message));
+        problems.add(Problem.of(Reason.POLICY_PROPAGATION, message));
     }
 }

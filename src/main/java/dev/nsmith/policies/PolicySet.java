@@ -1,7 +1,7 @@
 package dev.nsmith.policies;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.nsmith.model.Json;
+import dev.nsmith.util.Json;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -10,7 +10,7 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /**
- * @param members names of Policies in the set's namespace, in the set's order
+ * @param members names of PolicyController in the set's namespace, in the set's order
  * @param exclusions for a member, the clusters that it does not reach through this set
  */
 record PolicySet(Ref ref, List<String> members, Map<String, Set<String>> exclusions) {

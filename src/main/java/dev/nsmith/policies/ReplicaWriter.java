@@ -14,13 +14,13 @@ final class ReplicaWriter {
 
     private final Cluster cluster;
     private final HubCache hub;
-    private final Reports reports;
+    private final PolicyStatusWriter status;
     final DeletionCheck deletionCheck;
 
-    ReplicaWriter(Cluster cluster, HubCache hub, Reports reports) {
+    ReplicaWriter(Cluster cluster, HubCache hub, PolicyStatusWriter status) {
         this.cluster = cluster;
         this.hub = hub;
-        this.reports = reports;
+        this.status = status;
         this.deletionCheck = new DeletionCheck(hub);
     }
 
@@ -70,7 +70,7 @@ final class ReplicaWriter {
         };
         LOG.info("policy {}: {} the replica in {}", root, verb, slot.namespace());
         if (hub.policy(root) instanceof Root existing) {
-            reports.wrote(existing, slot.namespace(), action);
+            status.wrote(existing, slot.namespace(), action);
         }
     }
 }

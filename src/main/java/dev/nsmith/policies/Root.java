@@ -1,8 +1,8 @@
 package dev.nsmith.policies;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.nsmith.model.Json;
 import dev.nsmith.model.Syntax;
+import dev.nsmith.util.Json;
 import java.util.Map;
 import java.util.Optional;
 

@@ -3,12 +3,13 @@ package dev.nsmith.provision;
 import static java.util.Objects.requireNonNull;
 
 import dev.nsmith.cluster.Cluster;
-import dev.nsmith.cluster.Resource;
 import dev.nsmith.cluster.Selection;
 import dev.nsmith.cluster.Store;
-import dev.nsmith.cluster.Subscription;
 import dev.nsmith.cluster.Watch;
+import dev.nsmith.model.CacheStatus;
 import dev.nsmith.model.Kind;
+import dev.nsmith.model.Resource;
+import dev.nsmith.util.Subscription;
 import java.util.Collection;
 import java.util.EnumSet;
 import java.util.List;
@@ -68,7 +69,7 @@ final class Inventory implements Subscription {
     /** Stops asking for kinds that cannot be watched and that nobody wants any more. */
     void dropUnavailable(Set<Kind> wanted) {
         for (Shelf shelf : List.copyOf(shelves.values())) {
-            boolean unavailable = EnumSet.of(Watch.Status.MISSING, Watch.Status.FORBIDDEN)
+            boolean unavailable = EnumSet.of(CacheStatus.MISSING, CacheStatus.FORBIDDEN)
                     .contains(shelf.watch().status());
             if (unavailable && !wanted.contains(shelf.kind()) && shelves.remove(shelf.kind(), shelf)) {
                 shelf.watch().close();
@@ -82,7 +83,7 @@ final class Inventory implements Subscription {
     }
 
     private Shelf open(Kind kind) {
-        Watch<Provisioned> watch = Watch.start(cluster, Selection.all(kind).labelled(Mark.KEY), Provisioned::from);
+        Watch<Provisioned> watch = cluster.watch(Selection.all(kind).labelled(Mark.KEY), Provisioned::from);
         Shelf shelf = new Shelf(
                 kind, watch, watch.store().index(object -> List.of(object.mark().namespace())));
         Runnable lookAgain = () -> listeners.forEach(Provisioner.Listener::everything);
@@ -95,7 +96,7 @@ final class Inventory implements Subscription {
             }
             listeners.forEach(listener -> listener.namespace(object.mark().namespace()));
         });
-        if (watch.status() != Watch.Status.STARTING) {
+        if (watch.status() != CacheStatus.STARTING) {
             lookAgain.run();
         }
         return shelf;

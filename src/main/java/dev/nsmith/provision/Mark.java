@@ -3,8 +3,8 @@ package dev.nsmith.provision;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.nsmith.model.DesiredObject;
-import dev.nsmith.model.Json;
 import dev.nsmith.model.Owner;
+import dev.nsmith.util.Json;
 import org.jspecify.annotations.Nullable;
 
 /**

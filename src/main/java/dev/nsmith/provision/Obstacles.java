@@ -3,26 +3,19 @@ package dev.nsmith.provision;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.nsmith.brokers.Brokers;
 import dev.nsmith.cluster.ApiException;
-import dev.nsmith.cluster.Resource;
 import dev.nsmith.model.DesiredObject;
 import dev.nsmith.model.Kind;
 import dev.nsmith.model.Owner;
 import dev.nsmith.model.Problem;
-import dev.nsmith.model.Text;
+import dev.nsmith.model.Reason;
+import dev.nsmith.model.Resource;
+import dev.nsmith.util.Text;
 import java.util.Optional;
-import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Why an object is not as it should be, each time with the remedy. */
 public final class Obstacles {
-    private static final String KIND_MISSING = "KindMissing";
-    private static final String FORBIDDEN = "Forbidden";
-    private static final String INVALID = "Invalid";
-    private static final String FAILED = "ProvisioningFailed";
-    /** The reasons that mean an object could not be written, as opposed to being left alone. */
-    public static final Set<String> FAILURES = Set.of(KIND_MISSING, FORBIDDEN, INVALID, FAILED, Brokers.FAILURE_REASON);
-
     private static final Pattern VERB_DENIED = Pattern.compile("cannot [a-z]+ resource \"");
 
     private Obstacles() {}
@@ -32,19 +25,22 @@ public final class Obstacles {
         Kind kind = shelf.kind();
         Resource resource = shelf.watch().resource().orElse(null);
         if (resource != null && !resource.namespaced() && owner.isRule()) {
-            return Optional.of(failure(owner, INVALID, kind + " is cluster-scoped; resources must be namespaced"));
+            return Optional.of(
+                    failure(owner, Reason.INVALID, kind + " is cluster-scoped; resources must be namespaced"));
         }
         return switch (shelf.watch().status()) {
             case STARTING, SYNCED, BROKEN -> Optional.empty();
             case MISSING ->
                 Optional.of(failure(
                         owner,
-                        KIND_MISSING,
+                        Reason.KIND_MISSING,
                         "the cluster does not serve " + kind + (kind.version().isEmpty() ? "" : " at " + kind.version())
                                 + "; install its CRD"));
             case FORBIDDEN ->
                 Optional.of(failure(
-                        owner, FORBIDDEN, "RBAC does not let nsmith watch " + kind + grant(owner, resource, null)));
+                        owner,
+                        Reason.FORBIDDEN,
+                        "RBAC does not let nsmith watch " + kind + grant(owner, resource, null)));
         };
     }
 
@@ -52,7 +48,7 @@ public final class Obstacles {
         String remedy = remedy(desired, resource, error);
         return failure(
                 desired.owner(),
-                remedy.isEmpty() ? FAILED : FORBIDDEN,
+                remedy.isEmpty() ? Reason.PROVISIONING_FAILED : Reason.FORBIDDEN,
                 "cannot write " + desired.id() + remedy + ": " + Text.shorten(error.getMessage(), 300));
     }
 
@@ -80,25 +76,27 @@ public final class Obstacles {
     }
 
     static Problem failure(Owner owner, String message) {
-        return failure(owner, FAILED, message);
+        return failure(owner, Reason.PROVISIONING_FAILED, message);
     }
 
     static Problem foreign(DesiredObject desired) {
         boolean adoptable = desired.owner().isRule() && !desired.isCreateOnly() && !desired.adopt();
         return desired.owner()
                 .problem(
-                        "ForeignObject",
+                        Reason.FOREIGN_OBJECT,
                         "someone else made " + desired.id() + ", so it is left alone"
                                 + (adoptable ? "; delete it, or set adopt: true" : ""));
     }
 
     static Problem restoring(DesiredObject desired) {
         return desired.owner()
-                .problem("WaitingForRestore", desired.id() + " waits until Velero has had ten minutes to restore it");
+                .problem(
+                        Reason.WAITING_FOR_RESTORE,
+                        desired.id() + " waits until Velero has had ten minutes to restore it");
     }
 
-    private static Problem failure(Owner owner, String reason, String message) {
-        return owner.problem(owner.equals(Brokers.OWNER) ? Brokers.FAILURE_REASON : reason, message);
+    private static Problem failure(Owner owner, Reason reason, String message) {
+        return owner.problem(owner.equals(Brokers.OWNER) ? Reason.NAMESPACE_RECONCILE_FAILURE : reason, message);
     }
 
     private static String grant(Owner owner, @Nullable Resource resource, @Nullable DesiredObject desired) {

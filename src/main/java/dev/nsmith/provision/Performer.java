@@ -2,7 +2,7 @@ package dev.nsmith.provision;
 
 import dev.nsmith.brokers.Brokers;
 import dev.nsmith.cluster.ApiException;
-import dev.nsmith.cluster.Reporter;
+import dev.nsmith.controller.EventRecorder;
 import dev.nsmith.metrics.Metrics;
 import dev.nsmith.model.Kind;
 import dev.nsmith.model.Namespace;
@@ -16,7 +16,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Takes a survey's steps, and tells of them. */
-record Performer(Inventory inventory, Reporter reporter, Metrics metrics) {
+record Performer(Inventory inventory, EventRecorder events, Metrics metrics) {
     private static final Logger LOG = LoggerFactory.getLogger(Performer.class);
 
     /** A step that fails holds up no other, except that nothing of its kind is pruned until the successor stands. */
@@ -52,12 +52,12 @@ record Performer(Inventory inventory, Reporter reporter, Metrics metrics) {
                 .filter(step -> step.owner().equals(Brokers.OWNER))
                 .map(Step::change)
                 .toList();
-        Reporter.Subject subject = Reporter.Subject.of(namespace);
+        EventRecorder.InvolvedObject subject = EventRecorder.InvolvedObject.of(namespace);
         tried.stream()
                 .filter(change -> done.contains(change) && change.action() == ObjectChange.Action.CREATE)
-                .forEach(change -> reporter.happened(subject, Brokers.createdReason(change.kind()), change.summary()));
+                .forEach(change -> events.happened(subject, Brokers.createdReason(change.kind()), change.summary()));
         if (!tried.isEmpty() && done.containsAll(tried) && servesEveryBrokerKind(namespace)) {
-            reporter.happened(subject, Brokers.SUCCESS_REASON, "Namespace reconciled: " + namespace.name());
+            events.happened(subject, Brokers.SUCCESS_REASON, "Namespace reconciled: " + namespace.name());
         }
     }
 

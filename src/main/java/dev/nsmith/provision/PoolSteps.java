@@ -2,11 +2,11 @@ package dev.nsmith.provision;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.nsmith.cluster.Cluster;
-import dev.nsmith.cluster.Resource;
 import dev.nsmith.hierarchy.Subnamespace;
-import dev.nsmith.model.Json;
 import dev.nsmith.model.ObjectChange;
 import dev.nsmith.model.Owner;
+import dev.nsmith.model.Resource;
+import dev.nsmith.util.Json;
 
 /** The write that puts a Subnamespace in its parent's resource pool, and keeps its other labels. */
 final class PoolSteps {

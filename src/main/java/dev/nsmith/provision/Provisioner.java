@@ -5,14 +5,15 @@ import static java.util.Objects.requireNonNull;
 import dev.nsmith.brokers.Brokers;
 import dev.nsmith.cluster.ApiException;
 import dev.nsmith.cluster.Cluster;
-import dev.nsmith.cluster.Reporter;
 import dev.nsmith.cluster.Selection;
 import dev.nsmith.cluster.Store;
-import dev.nsmith.cluster.Subscription;
 import dev.nsmith.cluster.Watch;
+import dev.nsmith.controller.EventRecorder;
 import dev.nsmith.hierarchy.Pools;
 import dev.nsmith.hierarchy.Tree;
 import dev.nsmith.hierarchy.Views;
+import dev.nsmith.metrics.Metrics;
+import dev.nsmith.model.CacheStatus;
 import dev.nsmith.model.DesiredObject;
 import dev.nsmith.model.Feature;
 import dev.nsmith.model.Kind;
@@ -24,6 +25,7 @@ import dev.nsmith.model.Settings;
 import dev.nsmith.plan.Plan;
 import dev.nsmith.rules.Rule;
 import dev.nsmith.rules.RuleSet;
+import dev.nsmith.util.Subscription;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -57,23 +59,25 @@ public final class Provisioner implements Subscription {
             @Nullable ApiException retry) {}
 
     private final Cluster cluster;
+    private final Metrics metrics;
     private final Settings settings;
     private final Tree tree;
-    private final Reporter reporter;
+    private final EventRecorder events;
     private final Inventory inventory;
     private final Watch<Views.Grant> grants;
     private final Store<Views.Grant>.Index grantsByNamespace;
 
-    public Provisioner(Cluster cluster, Settings settings, Tree tree, Reporter reporter) {
+    public Provisioner(Cluster cluster, Metrics metrics, Settings settings, Tree tree, EventRecorder events) {
         this.cluster = cluster;
+        this.metrics = metrics;
         this.settings = settings;
         this.tree = tree;
-        this.reporter = reporter;
+        this.events = events;
         this.inventory = new Inventory(cluster);
         Kind bindings = new Kind(Kind.RBAC, "v1", "RoleBinding");
         this.grants = settings.has(Feature.VIEWS)
-                ? Watch.start(cluster, Selection.all(bindings), Views.Grant::from)
-                : Watch.ofNothing(cluster, bindings);
+                ? cluster.watch(Selection.all(bindings), Views.Grant::from)
+                : cluster.watchNothing(bindings);
         this.grantsByNamespace = grants.store().index(grant -> List.of(grant.namespace()));
     }
 
@@ -98,7 +102,7 @@ public final class Provisioner implements Subscription {
 
     /** Whether every watch has had its first try. */
     public boolean isPrepared() {
-        return watches().noneMatch(watch -> watch.status() == Watch.Status.STARTING);
+        return watches().noneMatch(watch -> watch.status() == CacheStatus.STARTING);
     }
 
     /** Waits for each watch's first try. Returns what is wrong with one that a survey of this plan needs. */
@@ -110,7 +114,7 @@ public final class Provisioner implements Subscription {
         watches().forEach(watch -> watch.awaitFirstAttempt(patience));
         return needed.stream()
                 .filter(watch ->
-                        EnumSet.of(Watch.Status.STARTING, Watch.Status.BROKEN).contains(watch.status()))
+                        EnumSet.of(CacheStatus.STARTING, CacheStatus.BROKEN).contains(watch.status()))
                 .map(Watch::trouble)
                 .findFirst();
     }
@@ -128,8 +132,8 @@ public final class Provisioner implements Subscription {
         Set<Kind> kinds = new HashSet<>(plan.unwantedKinds());
         kinds.removeIf(kind -> {
             Inventory.Shelf shelf = inventory.shelf(kind);
-            Watch.Status status = shelf.watch().status();
-            return !(status.isKnown() || status == Watch.Status.FORBIDDEN)
+            CacheStatus status = shelf.watch().status();
+            return !(status.isKnown() || status == CacheStatus.FORBIDDEN)
                     || shelf.in(plan.after().name())
                             .anyMatch(ours -> ours.mark().prune());
         });
@@ -159,7 +163,7 @@ public final class Provisioner implements Subscription {
         Pools pools = Pools.in(plan.after().name(), plan.position(), tree);
         List<Problem> problems = new ArrayList<>(objects.problems());
         problems.addAll(pools.problems());
-        if (grants.status() == Watch.Status.FORBIDDEN && plan.position().isMember()) {
+        if (grants.status() == CacheStatus.FORBIDDEN && plan.position().isMember()) {
             problems.add(Obstacles.failure(
                     Views.OWNER,
                     "RBAC does not let nsmith watch RoleBindings (grant it with nsmith manifests --features views)"));
@@ -171,7 +175,7 @@ public final class Provisioner implements Subscription {
     }
 
     public Result perform(Namespace namespace, List<Step> steps) {
-        return new Performer(inventory, reporter, cluster.metrics()).perform(namespace, steps);
+        return new Performer(inventory, events, metrics).perform(namespace, steps);
     }
 
     /** Drops what is remembered of a namespace's former objects, once it is in order or gone. */

@@ -4,14 +4,14 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.nsmith.brokers.Brokers;
 import dev.nsmith.cluster.ApiException;
 import dev.nsmith.cluster.Cluster;
-import dev.nsmith.cluster.Resource;
-import dev.nsmith.cluster.Watch;
+import dev.nsmith.model.CacheStatus;
 import dev.nsmith.model.DesiredObject;
 import dev.nsmith.model.Keys;
 import dev.nsmith.model.Kind;
 import dev.nsmith.model.ObjectChange;
 import dev.nsmith.model.Owner;
 import dev.nsmith.model.Problem;
+import dev.nsmith.model.Resource;
 import dev.nsmith.plan.Plan;
 import java.time.Duration;
 import java.time.Instant;
@@ -52,7 +52,7 @@ final class Surveyor {
         // A Broker comes after its ServiceAccount and RoleBinding, whichever watch is first to list.
         boolean brokersWait = wanted.stream()
                 .filter(object -> object.owner().equals(Brokers.OWNER))
-                .anyMatch(object -> inventory.shelf(object.kind()).watch().status() == Watch.Status.STARTING);
+                .anyMatch(object -> inventory.shelf(object.kind()).watch().status() == CacheStatus.STARTING);
         wanted.stream()
                 .filter(object -> !(brokersWait && object.owner().equals(Brokers.OWNER)))
                 .forEach(this::inspect);

@@ -4,18 +4,17 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.nsmith.cluster.ApiException;
 import dev.nsmith.cluster.Cluster;
-import dev.nsmith.cluster.Resource;
 import dev.nsmith.managed.StoredRecord;
-import dev.nsmith.model.Json;
 import dev.nsmith.model.Keys;
 import dev.nsmith.model.Namespace;
 import dev.nsmith.model.ObjectChange;
+import dev.nsmith.model.Resource;
 import dev.nsmith.plan.Change;
 import dev.nsmith.plan.Plan;
-import dev.nsmith.provision.Obstacles;
 import dev.nsmith.provision.Provisioner;
 import dev.nsmith.provision.Step;
 import dev.nsmith.provision.Survey;
+import dev.nsmith.util.Json;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -84,7 +83,7 @@ public record Backfill(Cluster cluster, Provisioner provisioner, boolean dryRun)
             throw result.retry();
         }
         Stream.concat(survey.problems().stream(), result.refusals().stream()).forEach(problem -> {
-            if (Obstacles.FAILURES.contains(problem.reason())) {
+            if (problem.reason().isFailure()) {
                 outcomes.update(name, outcome -> outcome.failed(problem.describe()));
             } else {
                 outcomes.warn(name, List.of(problem));

@@ -5,8 +5,8 @@ import dev.nsmith.model.Namespace;
 import dev.nsmith.model.Owner;
 import dev.nsmith.plan.Facts;
 import dev.nsmith.plan.Plan;
+import dev.nsmith.plan.PlanInput;
 import dev.nsmith.plan.Planner;
-import dev.nsmith.plan.Subject;
 import dev.nsmith.source.RuleSource;
 import java.util.Optional;
 import java.util.Set;
@@ -24,7 +24,7 @@ record CachedPlans(Caches caches, RuleSource rules, DeletedRules deletedRules) {
         if (namespace == null || namespace.terminating() || !caches.isSynced()) {
             return Optional.empty();
         }
-        Plan plan = Planner.plan(Subject.stored(namespace).unattended(), facts(), deletedRules.takeBack());
+        Plan plan = Planner.plan(PlanInput.stored(namespace).unattended(), facts(), deletedRules.takeBack());
         keptFor(plan.managed().owners());
         return Optional.of(plan);
     }

@@ -1,13 +1,13 @@
 package dev.nsmith.reconcile;
 
-import dev.nsmith.cluster.Listeners;
-import dev.nsmith.cluster.Subscription;
-import dev.nsmith.cluster.WorkQueue;
+import dev.nsmith.controller.WorkQueue;
 import dev.nsmith.metrics.Metrics;
 import dev.nsmith.model.Owner;
 import dev.nsmith.plan.Facts;
 import dev.nsmith.plan.TakeBack;
 import dev.nsmith.source.RuleSource;
+import dev.nsmith.util.Listeners;
+import dev.nsmith.util.Subscription;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
@@ -84,10 +84,10 @@ final class DeletedRules implements Subscription {
         return Set.copyOf(confirmedAt.keySet());
     }
 
-    private WorkQueue.Outcome confirm(String rule) {
+    private WorkQueue.Result confirm(String rule) {
         Instant since = absentSince.get(rule);
         if (since == null || confirmedAt.containsKey(rule)) {
-            return WorkQueue.Outcome.DONE;
+            return WorkQueue.Result.DONE;
         }
         Duration left = Duration.between(Instant.now(), since.plus(wait));
         if (!left.isNegative()) {
@@ -99,6 +99,6 @@ final class DeletedRules implements Subscription {
             absentSince.put(rule, Instant.now());
             queue.addAfter(rule, Collections.max(List.of(wait, SHORTEST_WAIT)));
         }
-        return WorkQueue.Outcome.DONE;
+        return WorkQueue.Result.DONE;
     }
 }

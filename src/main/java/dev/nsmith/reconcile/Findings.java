@@ -1,9 +1,9 @@
 package dev.nsmith.reconcile;
 
-import dev.nsmith.cluster.Reporter;
+import dev.nsmith.controller.EventRecorder;
 import dev.nsmith.model.Namespace;
 import dev.nsmith.model.Problem;
-import dev.nsmith.plan.Plan;
+import dev.nsmith.model.Reason;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -15,19 +15,23 @@ import org.jspecify.annotations.Nullable;
 
 /** What the latest look at each namespace found: the rules that match, and the problems. */
 final class Findings {
-    record Entry(Reporter.Subject subject, List<String> rules, List<Problem> withKeys, List<Problem> withObjects) {
+    record Entry(
+            EventRecorder.InvolvedObject subject,
+            List<String> rules,
+            List<Problem> withKeys,
+            List<Problem> withObjects) {
         List<Problem> problems() {
             return Stream.concat(withKeys.stream(), withObjects.stream()).toList();
         }
     }
 
-    private final Reporter reporter;
+    private final EventRecorder events;
     private final Runnable onChange;
     private final Map<String, Entry> entries = new HashMap<>();
     private final Set<String> withObjectProblems = new HashSet<>();
 
-    Findings(Reporter reporter, Runnable onChange) {
-        this.reporter = reporter;
+    Findings(EventRecorder events, Runnable onChange) {
+        this.events = events;
         this.onChange = onChange;
     }
 
@@ -36,7 +40,7 @@ final class Findings {
         set(
                 namespace.name(),
                 new Entry(
-                        Reporter.Subject.of(namespace),
+                        EventRecorder.InvolvedObject.of(namespace),
                         List.copyOf(rules),
                         List.copyOf(problems),
                         old == null ? List.of() : old.withObjects()));
@@ -68,13 +72,13 @@ final class Findings {
         }
         withObjectProblems.remove(name);
         if (old != null && (entry == null || !old.subject().equals(entry.subject()))) {
-            reporter.problems(old.subject(), List.of());
+            events.problems(old.subject(), List.of());
         }
         if (entry != null) {
-            reporter.problems(
+            events.problems(
                     entry.subject(),
                     entry.problems().stream()
-                            .filter(problem -> !problem.reason().equals(Plan.NO_CREATOR))
+                            .filter(problem -> !problem.reason().equals(Reason.NO_CREATOR))
                             .toList());
             if (!entry.withObjects().isEmpty()) {
                 withObjectProblems.add(name);

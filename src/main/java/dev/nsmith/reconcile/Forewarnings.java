@@ -4,12 +4,13 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.nsmith.cluster.ApiException;
 import dev.nsmith.cluster.Cluster;
-import dev.nsmith.cluster.Resource;
-import dev.nsmith.model.Json;
 import dev.nsmith.model.Problem;
+import dev.nsmith.model.Reason;
+import dev.nsmith.model.Resource;
 import dev.nsmith.model.Settings;
-import dev.nsmith.model.Text;
 import dev.nsmith.plan.Change;
+import dev.nsmith.util.Json;
+import dev.nsmith.util.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -48,7 +49,7 @@ public final class Forewarnings {
                             change.reason()
                                     .owner()
                                     .problem(
-                                            "OtherManager",
+                                            Reason.OTHER_MANAGER,
                                             "field manager " + Text.quote(manager) + " owns " + change.key()
                                                     + ", and the two would fight; change it there, or make that tool ignore it"));
                 }
@@ -71,10 +72,11 @@ public final class Forewarnings {
                     : cluster
                             .tryPatch(Resource.NAMESPACES, outcome.namespace(), patch, Settings.PLAN_FIELD_MANAGER)
                             .stream()
-                            .map(warning -> Problem.of("PodSecurity", warning))
+                            .map(warning -> Problem.of(Reason.POD_SECURITY, warning))
                             .toList();
         } catch (ApiException e) {
-            return List.of(Problem.of("PodSecurity", "could not try the new Pod Security level: " + e.getMessage()));
+            return List.of(
+                    Problem.of(Reason.POD_SECURITY, "could not try the new Pod Security level: " + e.getMessage()));
         }
     }
 }

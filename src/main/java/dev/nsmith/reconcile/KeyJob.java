@@ -2,12 +2,14 @@ package dev.nsmith.reconcile;
 
 import dev.nsmith.cluster.ApiException;
 import dev.nsmith.cluster.Cluster;
-import dev.nsmith.cluster.Contention;
-import dev.nsmith.cluster.Resource;
-import dev.nsmith.cluster.WorkQueue;
+import dev.nsmith.controller.Contention;
+import dev.nsmith.controller.WorkQueue;
+import dev.nsmith.metrics.Metrics;
 import dev.nsmith.model.Namespace;
 import dev.nsmith.model.Owner;
 import dev.nsmith.model.Problem;
+import dev.nsmith.model.Reason;
+import dev.nsmith.model.Resource;
 import dev.nsmith.plan.Change;
 import dev.nsmith.plan.Plan;
 import java.time.Clock;
@@ -30,34 +32,34 @@ final class KeyJob {
     private final Contention contention;
     final WorkQueue<String> queue;
 
-    KeyJob(Cluster cluster, CachedPlans plans, Findings findings, ObjectJob objects) {
+    KeyJob(Cluster cluster, Metrics metrics, CachedPlans plans, Findings findings, ObjectJob objects) {
         this.cluster = cluster;
         this.plans = plans;
         this.findings = findings;
         this.objects = objects;
-        this.contention = new Contention(Clock.systemUTC(), cluster.metrics());
-        this.queue = new WorkQueue<>("namespaces", THREADS, cluster.metrics(), this::run);
+        this.contention = new Contention(Clock.systemUTC(), metrics);
+        this.queue = new WorkQueue<>("namespaces", THREADS, metrics, this::run);
     }
 
-    private WorkQueue.Outcome run(String name) {
+    private WorkQueue.Result run(String name) {
         if (plans.isGone(name)) {
             findings.gone(name);
             objects.forget(name);
         }
         Plan plan = plans.of(name).map(objects::withoutEmptiedKinds).orElse(null);
         if (plan == null) {
-            return WorkQueue.Outcome.DONE;
+            return WorkQueue.Result.DONE;
         }
         List<Problem> problems = new ArrayList<>(plan.problems());
         try {
-            return plan.changes().isEmpty() ? WorkQueue.Outcome.DONE : patchUnlessContested(plan, problems);
+            return plan.changes().isEmpty() ? WorkQueue.Result.DONE : patchUnlessContested(plan, problems);
         } finally {
             findings.planned(plan.after(), plan.trace().applied(), problems);
             objects.follow(plan);
         }
     }
 
-    private WorkQueue.Outcome patchUnlessContested(Plan plan, List<Problem> problems) {
+    private WorkQueue.Result patchUnlessContested(Plan plan, List<Problem> problems) {
         String name = plan.after().name();
         List<Change> keys = Change.ofKeys(plan.changes());
         List<Change> changes = keys.isEmpty() ? plan.changes() : keys;
@@ -71,7 +73,7 @@ final class KeyJob {
             problems.add(Contention.problem(owner, changes.get(0).key().toString()));
             if (!pause.get().isZero()) {
                 queue.addAfter(name, pause.get());
-                return WorkQueue.Outcome.DONE;
+                return WorkQueue.Result.DONE;
             }
         }
         try {
@@ -80,14 +82,14 @@ final class KeyJob {
             LOG.info("namespace {}: {}", name, Change.summary(plan.changes()));
             // Another webhook that undoes the patch inside the request leaves no event to come back on.
             return stored.resourceVersion().equals(plan.after().resourceVersion())
-                    ? WorkQueue.Outcome.RETRY
-                    : WorkQueue.Outcome.DONE;
+                    ? WorkQueue.Result.RETRY
+                    : WorkQueue.Result.DONE;
         } catch (ApiException e) {
             if (e.isNotFound()) {
-                return WorkQueue.Outcome.DONE;
+                return WorkQueue.Result.DONE;
             }
             if (!e.isTransient()) {
-                problems.add(owner.problem("PatchRefused", "cannot update the namespace: " + e.getMessage()));
+                problems.add(owner.problem(Reason.PATCH_REFUSED, "cannot update the namespace: " + e.getMessage()));
             }
             throw e;
         }

@@ -1,7 +1,7 @@
 package dev.nsmith.reconcile;
 
-import dev.nsmith.cluster.Contention;
-import dev.nsmith.cluster.WorkQueue;
+import dev.nsmith.controller.Contention;
+import dev.nsmith.controller.WorkQueue;
 import dev.nsmith.metrics.Metrics;
 import dev.nsmith.model.ObjectChange;
 import dev.nsmith.model.Problem;
@@ -55,10 +55,10 @@ final class ObjectJob {
         provisioner.settled(name);
     }
 
-    private WorkQueue.Outcome run(String name) {
+    private WorkQueue.Result run(String name) {
         Plan plan = plans.of(name).orElse(null);
         if (plan == null) {
-            return WorkQueue.Outcome.DONE;
+            return WorkQueue.Result.DONE;
         }
         Survey survey = provisioner.survey(plan);
         plans.keptFor(survey.keptFor());
@@ -78,7 +78,7 @@ final class ObjectJob {
         } else if (survey.steps().isEmpty() && provisioner.isPrepared()) {
             provisioner.settled(name);
         }
-        return result.retry() == null ? WorkQueue.Outcome.DONE : WorkQueue.Outcome.RETRY;
+        return result.retry() == null ? WorkQueue.Result.DONE : WorkQueue.Result.RETRY;
     }
 
     /** Reports the steps that something keeps undoing, and puts those off. */

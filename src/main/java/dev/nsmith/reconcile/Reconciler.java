@@ -2,14 +2,15 @@ package dev.nsmith.reconcile;
 
 import dev.nsmith.caches.Caches;
 import dev.nsmith.cluster.Cluster;
-import dev.nsmith.cluster.Listeners;
-import dev.nsmith.cluster.Reporter;
-import dev.nsmith.cluster.Subscription;
+import dev.nsmith.controller.EventRecorder;
+import dev.nsmith.metrics.Metrics;
 import dev.nsmith.model.Settings;
 import dev.nsmith.provision.Provisioner;
 import dev.nsmith.rules.RuleSet;
 import dev.nsmith.source.ClusterRules;
 import dev.nsmith.source.RuleSource;
+import dev.nsmith.util.Listeners;
+import dev.nsmith.util.Subscription;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,20 +29,27 @@ public final class Reconciler implements Subscription {
     private volatile RuleSet queuedFor = RuleSet.EMPTY;
 
     /** Starts at once, with a look at every namespace. */
-    public Reconciler(Cluster cluster, Settings settings, Caches caches, RuleSource rules, Duration takeBackAfter) {
-        Reporter reporter = new Reporter(cluster, Settings.NAME);
-        Findings findings = new Findings(reporter, statusMayChange::tell);
+    public Reconciler(
+            Cluster cluster,
+            Metrics metrics,
+            Settings settings,
+            Caches caches,
+            RuleSource rules,
+            Duration takeBackAfter) {
+        EventRecorder events = new EventRecorder(cluster, metrics, Settings.NAME);
+        Findings findings = new Findings(events, statusMayChange::tell);
         this.rules = rules;
-        this.deletedRules = new DeletedRules(rules, takeBackAfter, cluster.metrics());
-        this.provisioner = new Provisioner(cluster, settings, caches, reporter);
+        this.deletedRules = new DeletedRules(rules, takeBackAfter, metrics);
+        this.provisioner = new Provisioner(cluster, metrics, settings, caches, events);
         CachedPlans plans = new CachedPlans(caches, rules, deletedRules);
-        this.objects = new ObjectJob(plans, findings, provisioner, cluster.metrics());
-        this.keys = new KeyJob(cluster, plans, findings, objects);
+        this.objects = new ObjectJob(plans, findings, provisioner, metrics);
+        this.keys = new KeyJob(cluster, metrics, plans, findings, objects);
         this.triggers = new Triggers(caches, keys.queue::add, statusMayChange::tell);
-        parts.addAll(List.of(provisioner, reporter, deletedRules, objects.queue, keys.queue));
+        parts.addAll(List.of(provisioner, events, deletedRules, objects.queue, keys.queue));
 
         if (rules instanceof ClusterRules stored) {
-            StatusWriter status = new StatusWriter(cluster, stored, caches, findings, provisioner, this::hasApplied);
+            StatusWriter status =
+                    new StatusWriter(cluster, metrics, stored, caches, findings, provisioner, this::hasApplied);
             parts.addAll(List.of(status, statusMayChange.add(status::request)));
         }
         provisioner.listen(triggers);

@@ -2,47 +2,43 @@ package dev.nsmith.reconcile;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.nsmith.model.Json;
 import dev.nsmith.model.Problem;
-import dev.nsmith.model.Text;
-import dev.nsmith.provision.Obstacles;
+import dev.nsmith.model.Reason;
+import dev.nsmith.util.Json;
+import dev.nsmith.util.Text;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Set;
 import java.util.SortedMap;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** A NamespaceRule's status, from what was found in the namespaces. */
 record RuleStatus(int matched, boolean ready, String reason, String message) {
-    /** Other problems, such as a placeholder with no value in one namespace, are mentioned but leave the rule Ready. */
-    private static final Set<String> BLOCKING = Stream.concat(
-                    Obstacles.FAILURES.stream(),
-                    Stream.of("NeverSettles", "ProjectUnknown", "ProjectAmbiguous", "PatchRefused", "Conflict"))
-            .collect(Collectors.toUnmodifiableSet());
 
     private static final int MAX_MESSAGE = 2000;
 
     static RuleStatus invalid(String why) {
-        return new RuleStatus(0, false, "Invalid", Text.shorten(why, MAX_MESSAGE));
+        return new RuleStatus(0, false, Reason.INVALID.toString(), Text.shorten(why, MAX_MESSAGE));
     }
 
     /** The status of a valid rule, given what bars it everywhere and, by namespace, what it met there. */
     static RuleStatus of(int matched, List<Problem> general, SortedMap<String, List<Problem>> local) {
         if (!general.isEmpty()) {
             String all = general.stream().map(Problem::message).collect(Collectors.joining("; "));
-            return new RuleStatus(matched, false, general.get(0).reason(), Text.shorten(all, MAX_MESSAGE));
+            return new RuleStatus(matched, false, general.get(0).reason().toString(), Text.shorten(all, MAX_MESSAGE));
         }
         String count = "; problems in " + Text.count(local.size(), "namespace");
         return local.entrySet().stream()
                 .flatMap(namespace -> namespace.getValue().stream().map(problem -> {
-                    boolean ready = !BLOCKING.contains(problem.reason());
+                    boolean ready = !problem.reason().isBlocking();
                     String example =
                             "namespace " + namespace.getKey() + ": " + Text.shorten(problem.message(), MAX_MESSAGE);
                     return new RuleStatus(
-                            matched, ready, ready ? "AppliedWithWarnings" : problem.reason(), example + count);
+                            matched,
+                            ready,
+                            ready ? "AppliedWithWarnings" : problem.reason().toString(),
+                            example + count);
                 }))
                 .min(Comparator.comparing(RuleStatus::ready))
                 .orElse(new RuleStatus(matched, true, "Applied", "matches " + Text.count(matched, "namespace")));

@@ -3,17 +3,18 @@ package dev.nsmith.reconcile;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.nsmith.caches.Caches;
 import dev.nsmith.cluster.Cluster;
-import dev.nsmith.cluster.Resource;
-import dev.nsmith.cluster.Subscription;
-import dev.nsmith.cluster.WorkQueue;
-import dev.nsmith.model.Json;
+import dev.nsmith.controller.WorkQueue;
+import dev.nsmith.metrics.Metrics;
 import dev.nsmith.model.Problem;
+import dev.nsmith.model.Resource;
 import dev.nsmith.plan.Facts;
 import dev.nsmith.provision.Provisioner;
 import dev.nsmith.rules.Rule;
 import dev.nsmith.rules.RuleSet;
 import dev.nsmith.source.ClusterRules;
 import dev.nsmith.source.StoredRule;
+import dev.nsmith.util.Json;
+import dev.nsmith.util.Subscription;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -41,6 +42,7 @@ final class StatusWriter implements Subscription {
 
     StatusWriter(
             Cluster cluster,
+            Metrics metrics,
             ClusterRules rules,
             Caches caches,
             Findings findings,
@@ -52,7 +54,7 @@ final class StatusWriter implements Subscription {
         this.findings = findings;
         this.provisioner = provisioner;
         this.passIsOver = passIsOver;
-        this.queue = new WorkQueue<>("rule-status", 1, cluster.metrics(), key -> write());
+        this.queue = new WorkQueue<>("rule-status", 1, metrics, key -> write());
         this.listening = rules.watch().onAnyChange(this::request);
     }
 
@@ -66,15 +68,15 @@ final class StatusWriter implements Subscription {
         queue.close();
     }
 
-    private WorkQueue.Outcome write() {
+    private WorkQueue.Result write() {
         List<StoredRule> stored = List.copyOf(rules.watch().store().all());
         RuleSet current = rules.current();
         if (!rules.isSynced() || !caches.isSynced()) {
-            return WorkQueue.Outcome.DONE;
+            return WorkQueue.Result.DONE;
         }
         if (!passIsOver.test(current)) {
             request();
-            return WorkQueue.Outcome.DONE;
+            return WorkQueue.Result.DONE;
         }
         Map<String, RuleStatus> statuses = statuses(current);
         for (StoredRule rule : stored) {
@@ -86,7 +88,7 @@ final class StatusWriter implements Subscription {
                         Resource.RULES, "", rule.name(), Json.object().set("status", json));
             }
         }
-        return WorkQueue.Outcome.DONE;
+        return WorkQueue.Result.DONE;
     }
 
     private Map<String, RuleStatus> statuses(RuleSet current) {

@@ -2,15 +2,17 @@ package dev.nsmith.reconcile;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.nsmith.cluster.Batch;
+import dev.nsmith.cluster.ApiException;
+import dev.nsmith.controller.Batch;
 import dev.nsmith.hierarchy.Position;
 import dev.nsmith.metrics.Metrics;
 import dev.nsmith.model.Namespace;
 import dev.nsmith.model.Problem;
+import dev.nsmith.model.Reason;
 import dev.nsmith.plan.Facts;
 import dev.nsmith.plan.Plan;
+import dev.nsmith.plan.PlanInput;
 import dev.nsmith.plan.Planner;
-import dev.nsmith.plan.Subject;
 import dev.nsmith.plan.TakeBack;
 import java.util.List;
 import java.util.Map;
@@ -79,13 +81,13 @@ public final class Sweep {
     }
 
     /** The plan that a pass would make for one namespace, once it had planned the ancestors. */
-    public Plan planOne(Subject subject) {
-        List<Namespace> ancestors = ancestorsOf(subject.namespace());
+    public Plan planOne(PlanInput input) {
+        List<Namespace> ancestors = ancestorsOf(input.namespace());
         for (int i = ancestors.size() - 1; i >= 0; i--) {
-            Plan above = Planner.plan(Subject.stored(ancestors.get(i)), facts, takeBack);
+            Plan above = Planner.plan(PlanInput.stored(ancestors.get(i)), facts, takeBack);
             planned.put(above.after().name(), above.after());
         }
-        return Planner.plan(subject, facts, takeBack);
+        return Planner.plan(input, facts, takeBack);
     }
 
     /** Nearest first; none for an orphan, which inherits nothing. */
@@ -99,14 +101,15 @@ public final class Sweep {
     }
 
     private void visit(Namespace namespace, Hands hands, Outcomes outcomes) {
-        Plan plan = Planner.plan(Subject.stored(namespace), facts, takeBack);
+        Plan plan = Planner.plan(PlanInput.stored(namespace), facts, takeBack);
         if (!facts.tree().isLeaf(namespace.name())) {
             planned.put(namespace.name(), plan.after());
         }
         Stream<Problem> kept = plan.managed().owners().stream()
                 .filter(owner -> facts.isAbsent(owner) && !plan.releases().test(owner))
                 .map(owner -> owner.problem(
-                        "RuleAbsent", "it is not among these rules, so what it added stays; --prune takes that back"));
+                        Reason.RULE_ABSENT,
+                        "it is not among these rules, so what it added stays; --prune takes that back"));
         outcomes.warn(
                 namespace.name(), Stream.concat(plan.problems().stream(), kept).toList());
         hands.visit(plan, outcomes);

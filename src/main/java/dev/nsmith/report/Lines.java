@@ -2,9 +2,9 @@ package dev.nsmith.report;
 
 import dev.nsmith.model.Keys;
 import dev.nsmith.model.ObjectChange;
-import dev.nsmith.model.Text;
 import dev.nsmith.plan.Change;
 import dev.nsmith.reconcile.Outcome;
+import dev.nsmith.util.Text;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Collectors;
@@ -29,12 +29,12 @@ final class Lines {
                 .filter(Objects::nonNull)
                 .map(Text::quote)
                 .collect(Collectors.joining(" -> "));
-        return Action.of(change).sign + " " + change.key() + " = " + values + "  ("
+        return ChangeType.of(change).sign + " " + change.key() + " = " + values + "  ("
                 + change.reason().describe() + ")";
     }
 
     static String of(ObjectChange change) {
-        return Action.of(change).sign + " " + change.kind().name() + " " + change.name() + "  (" + change.source()
+        return ChangeType.of(change).sign + " " + change.kind().name() + " " + change.name() + "  (" + change.source()
                 + ")";
     }
 
@@ -42,11 +42,11 @@ final class Lines {
     static List<String> shape(Outcome outcome) {
         return Stream.concat(
                         outcome.keyChanges().stream()
-                                .map(change -> Action.of(change).sign
+                                .map(change -> ChangeType.of(change).sign
                                         + (change.reason().owner().isRule() ? change.key() : "")
                                         + change.reason().describe()),
                         outcome.objects().stream()
-                                .map(change -> Action.of(change).sign + change.kind() + change.source()))
+                                .map(change -> ChangeType.of(change).sign + change.kind() + change.source()))
                 .toList();
     }
 }

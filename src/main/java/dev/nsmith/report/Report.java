@@ -19,17 +19,17 @@ public record Report(int examined, List<Outcome> outcomes, List<Problem> general
         return outcomes.stream().filter(outcome -> outcome.failure() != null).toList();
     }
 
-    long keys(Action action) {
+    long keys(ChangeType action) {
         return outcomes.stream()
                 .flatMap(outcome -> outcome.keyChanges().stream())
-                .filter(change -> Action.of(change) == action)
+                .filter(change -> ChangeType.of(change) == action)
                 .count();
     }
 
-    long objects(Action action) {
+    long objects(ChangeType action) {
         return outcomes.stream()
                 .flatMap(outcome -> outcome.objects().stream())
-                .filter(change -> Action.of(change) == action)
+                .filter(change -> ChangeType.of(change) == action)
                 .count();
     }
 }

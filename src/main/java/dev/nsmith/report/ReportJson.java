@@ -3,13 +3,13 @@ package dev.nsmith.report;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.nsmith.model.Json;
 import dev.nsmith.model.Key;
 import dev.nsmith.model.Kind;
 import dev.nsmith.model.Problem;
 import dev.nsmith.plan.Change;
 import dev.nsmith.plan.Write;
 import dev.nsmith.reconcile.Outcome;
+import dev.nsmith.util.Json;
 import java.util.List;
 import java.util.Locale;
 
@@ -26,12 +26,12 @@ public final class ReportJson {
                 .put("namespaces", report.examined())
                 .put("changed", report.changed().size())
                 .put("failed", report.failed().size())
-                .put("keysAdded", report.keys(Action.ADD))
-                .put("keysChanged", report.keys(Action.CHANGE))
-                .put("keysRemoved", report.keys(Action.REMOVE))
-                .put("objectsCreated", report.objects(Action.ADD))
-                .put("objectsUpdated", report.objects(Action.CHANGE))
-                .put("objectsDeleted", report.objects(Action.REMOVE));
+                .put("keysAdded", report.keys(ChangeType.ADD))
+                .put("keysChanged", report.keys(ChangeType.CHANGE))
+                .put("keysRemoved", report.keys(ChangeType.REMOVE))
+                .put("objectsCreated", report.objects(ChangeType.ADD))
+                .put("objectsUpdated", report.objects(ChangeType.CHANGE))
+                .put("objectsDeleted", report.objects(ChangeType.REMOVE));
         return json;
     }
 
@@ -40,7 +40,7 @@ public final class ReportJson {
         ArrayNode changes = json.putArray("changes");
         for (Change change : outcome.keyChanges()) {
             changes.add(key(change.key())
-                    .put("action", word(Action.of(change)))
+                    .put("action", word(ChangeType.of(change)))
                     .put("old", change.from())
                     .put("new", change.to())
                     .setAll(source(change.reason())));
@@ -75,7 +75,7 @@ public final class ReportJson {
     private static ArrayNode problems(List<Problem> problems) {
         ArrayNode json = Json.array();
         problems.forEach(problem -> json.addObject()
-                .put("reason", problem.reason())
+                .put("reason", problem.reason().toString())
                 .put("rule", problem.rule())
                 .put("message", problem.message()));
         return json;

@@ -1,8 +1,8 @@
 package dev.nsmith.report;
 
 import dev.nsmith.model.Problem;
-import dev.nsmith.model.Text;
 import dev.nsmith.reconcile.Outcome;
+import dev.nsmith.util.Text;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -57,12 +57,14 @@ public final class ReportText {
         }
         String totals = keyTotals.formatted(
                 report.changed().size() + " of " + namespaces,
-                report.keys(Action.ADD),
-                report.keys(Action.CHANGE),
-                report.keys(Action.REMOVE));
+                report.keys(ChangeType.ADD),
+                report.keys(ChangeType.CHANGE),
+                report.keys(ChangeType.REMOVE));
         if (report.outcomes().stream().anyMatch(outcome -> !outcome.objects().isEmpty())) {
             totals += objectTotals.formatted(
-                    report.objects(Action.ADD), report.objects(Action.CHANGE), report.objects(Action.REMOVE));
+                    report.objects(ChangeType.ADD),
+                    report.objects(ChangeType.CHANGE),
+                    report.objects(ChangeType.REMOVE));
         }
         out.add(style.bold(totals));
         return out;

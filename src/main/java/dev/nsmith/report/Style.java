@@ -1,6 +1,6 @@
 package dev.nsmith.report;
 
-import dev.nsmith.model.Text;
+import dev.nsmith.util.Text;
 
 /** Colour, where it is wanted. Every line goes through here, which also keeps other people's text from acting on the terminal. */
 public record Style(boolean colour) {

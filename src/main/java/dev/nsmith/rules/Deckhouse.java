@@ -3,7 +3,7 @@ package dev.nsmith.rules;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.nsmith.model.Json;
+import dev.nsmith.util.Json;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

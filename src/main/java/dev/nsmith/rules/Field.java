@@ -1,8 +1,8 @@
 package dev.nsmith.rules;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.nsmith.model.Spelling;
-import dev.nsmith.model.Text;
+import dev.nsmith.util.Spelling;
+import dev.nsmith.util.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

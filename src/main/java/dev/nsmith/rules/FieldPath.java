@@ -1,6 +1,6 @@
 package dev.nsmith.rules;
 
-import dev.nsmith.model.Text;
+import dev.nsmith.util.Text;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 

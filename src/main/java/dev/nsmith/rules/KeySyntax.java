@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.nsmith.model.Key;
 import dev.nsmith.model.Syntax;
-import dev.nsmith.model.Text;
+import dev.nsmith.util.Text;
 
 /** Refuses the keys and values that Kubernetes would refuse, whatever their placeholders stand for. */
 final class KeySyntax {

@@ -4,7 +4,7 @@ import com.google.re2j.Matcher;
 import com.google.re2j.Pattern;
 import dev.nsmith.model.Key;
 import dev.nsmith.model.Keys;
-import dev.nsmith.model.Text;
+import dev.nsmith.util.Text;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;

@@ -1,9 +1,9 @@
 package dev.nsmith.rules;
 
 import dev.nsmith.model.Key;
-import dev.nsmith.model.Spelling;
-import dev.nsmith.model.Text;
 import dev.nsmith.rules.Requirement.Operator;
+import dev.nsmith.util.Spelling;
+import dev.nsmith.util.Text;
 import java.time.Instant;
 import java.time.format.DateTimeParseException;
 import java.util.ArrayList;

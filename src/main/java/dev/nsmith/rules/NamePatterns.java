@@ -3,7 +3,7 @@ package dev.nsmith.rules;
 import com.google.re2j.Matcher;
 import com.google.re2j.Pattern;
 import com.google.re2j.PatternSyntaxException;
-import dev.nsmith.model.Text;
+import dev.nsmith.util.Text;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;

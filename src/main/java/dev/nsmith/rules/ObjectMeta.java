@@ -2,7 +2,7 @@ package dev.nsmith.rules;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.nsmith.model.Json;
+import dev.nsmith.util.Json;
 import java.util.List;
 
 /** Tells what an author wrote in a manifest from what a cluster added, so that a dump reads like its source. */

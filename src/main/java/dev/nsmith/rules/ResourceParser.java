@@ -6,7 +6,7 @@ import dev.nsmith.model.Key;
 import dev.nsmith.model.Key.Section;
 import dev.nsmith.model.Kind;
 import dev.nsmith.model.Syntax;
-import dev.nsmith.model.Text;
+import dev.nsmith.util.Text;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;

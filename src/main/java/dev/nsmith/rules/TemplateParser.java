@@ -1,9 +1,9 @@
 package dev.nsmith.rules;
 
 import dev.nsmith.model.Key;
-import dev.nsmith.model.Spelling;
 import dev.nsmith.model.Syntax;
-import dev.nsmith.model.Text;
+import dev.nsmith.util.Spelling;
+import dev.nsmith.util.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

@@ -15,7 +15,7 @@ final class Budget {
         characters += moreCharacters;
         if (isSpent()) {
             String limit = values > limits.values() ? limits.values() + " values" : limits.mebibytes() + " MiB";
-            throw new Unreadable(line, "the input is over the limit of " + limit + ", with aliases written out");
+            throw new BadFileException(line, "the input is over the limit of " + limit + ", with aliases written out");
         }
     }
 

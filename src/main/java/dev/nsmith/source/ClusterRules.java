@@ -3,17 +3,16 @@ package dev.nsmith.source;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.nsmith.cluster.ApiException;
 import dev.nsmith.cluster.Cluster;
-import dev.nsmith.cluster.Listeners;
-import dev.nsmith.cluster.Resource;
 import dev.nsmith.cluster.Selection;
-import dev.nsmith.cluster.Subscription;
 import dev.nsmith.cluster.Watch;
-import dev.nsmith.model.UserError;
+import dev.nsmith.model.CacheStatus;
+import dev.nsmith.model.Resource;
 import dev.nsmith.rules.ParsedRule;
 import dev.nsmith.rules.RuleParser;
 import dev.nsmith.rules.RuleSet;
-import java.util.ArrayList;
-import java.util.List;
+import dev.nsmith.util.Listeners;
+import dev.nsmith.util.Subscription;
+import dev.nsmith.util.UserError;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -40,8 +39,7 @@ public final class ClusterRules implements RuleSource {
     public static ClusterRules start(Cluster cluster) {
         Map<String, StoredRule> compiled = new ConcurrentHashMap<>();
         ClusterRules rules = new ClusterRules(
-                cluster,
-                Watch.start(cluster, Selection.all(Resource.RULES.kind()), object -> stored(object, compiled)));
+                cluster, cluster.watch(Selection.all(Resource.RULES.kind()), object -> stored(object, compiled)));
         rules.watch.store().listen((before, after) -> {
             if (before != null && after == null) {
                 compiled.remove(before.name());
@@ -56,9 +54,8 @@ public final class ClusterRules implements RuleSource {
 
     /** The rules as they are now, for a command that makes one pass. */
     public static RuleSet read(Cluster cluster) {
-        List<ParsedRule> parsed = new ArrayList<>();
         try {
-            cluster.list(Resource.RULES, "", "", object -> parsed.add(RuleParser.parse(object)));
+            return ParsedRule.toRuleSet(cluster.list(Resource.RULES, "", "", RuleParser::parse));
         } catch (ApiException e) {
             if (e.isNotFound()) {
                 throw new UserError(
@@ -68,7 +65,6 @@ public final class ClusterRules implements RuleSource {
             }
             throw e;
         }
-        return ParsedRule.toRuleSet(parsed);
     }
 
     public Watch<StoredRule> watch() {
@@ -83,7 +79,7 @@ public final class ClusterRules implements RuleSource {
 
     @Override
     public boolean isSynced() {
-        return watch.status() == Watch.Status.SYNCED;
+        return watch.status() == CacheStatus.SYNCED;
     }
 
     @Override

@@ -1,6 +1,6 @@
 package dev.nsmith.source;
 
-import dev.nsmith.model.Text;
+import dev.nsmith.util.Text;
 import java.util.Locale;
 
 /**

@@ -50,7 +50,7 @@ final class Input extends FilterInputStream {
 
     private static void checkSize(long bytes, Limits limits) {
         if (bytes > limits.bytes()) {
-            throw new Unreadable(0, "the input is over the limit of " + limits.mebibytes() + " MiB");
+            throw new BadFileException(0, "the input is over the limit of " + limits.mebibytes() + " MiB");
         }
     }
 }

@@ -1,7 +1,7 @@
 package dev.nsmith.source;
 
-import dev.nsmith.model.Json;
 import dev.nsmith.rules.RuleParser;
+import dev.nsmith.util.Json;
 import java.io.BufferedReader;
 import java.io.FilterReader;
 import java.io.IOException;
@@ -123,10 +123,11 @@ final class NodeReader extends Composer {
         Mark at = parser.peekEvent().getStartMark();
         meter.restartAt(at);
         if (++nodes > Limits.NODES_PER_OBJECT) {
-            throw new Unreadable(at, "one object is over the limit of " + Limits.NODES_PER_OBJECT + " keys and values");
+            throw new BadFileException(
+                    at, "one object is over the limit of " + Limits.NODES_PER_OBJECT + " keys and values");
         }
         if (depth++ > RuleParser.MAX_DEPTH) {
-            throw new Unreadable(at, TOO_DEEP);
+            throw new BadFileException(at, TOO_DEEP);
         }
         Node node = compose.get();
         depth--;
@@ -160,7 +161,7 @@ final class NodeReader extends Composer {
         @Override
         public int read(char[] buffer, int offset, int length) throws IOException {
             if (sinceLastNode > Limits.VALUE_CHARACTERS + READ_AHEAD) {
-                throw new Unreadable(line, "a value or comment is over the limit of 1 MiB");
+                throw new BadFileException(line, "a value or comment is over the limit of 1 MiB");
             }
             int count = super.read(buffer, offset, length);
             sinceLastNode += Math.max(0, count);

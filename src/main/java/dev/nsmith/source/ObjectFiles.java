@@ -2,8 +2,8 @@ package dev.nsmith.source;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.nsmith.model.UserError;
 import dev.nsmith.rules.FieldPath;
+import dev.nsmith.util.UserError;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
@@ -27,8 +27,8 @@ public final class ObjectFiles {
         try (InputStream in = Input.open(path, Limits.DUMP, 0)) {
             forEach(in, new Budget(Limits.DUMP), document -> add(document, objects));
         } catch (IOException e) {
-            throw new UserError(Unreadable.of(e).in(Input.name(path)).describe(), e);
-        } catch (Unreadable e) {
+            throw new UserError(BadFileException.of(e).in(Input.name(path)).describe(), e);
+        } catch (BadFileException e) {
             throw new UserError(e.in(Input.name(path)).describe(), e);
         }
         return objects;
@@ -50,11 +50,12 @@ public final class ObjectFiles {
     private static void add(Document document, List<JsonNode> objects) {
         if (!document.duplicateKeys().isEmpty()) {
             Document.Duplicate first = document.duplicateKeys().get(0);
-            throw new Unreadable(first.line(), first.finding().describe());
+            throw new BadFileException(first.line(), first.finding().describe());
         }
         JsonNode object = document.json();
         if (!object.isObject()) {
-            throw new Unreadable(document.line(FieldPath.ROOT), "expected a manifest, as 'kubectl get -o yaml' prints");
+            throw new BadFileException(
+                    document.line(FieldPath.ROOT), "expected a manifest, as 'kubectl get -o yaml' prints");
         }
         if (!isList(object)) {
             objects.add(object);

@@ -1,14 +1,14 @@
 package dev.nsmith.source;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.nsmith.model.Text;
 import dev.nsmith.rules.Deckhouse;
 import dev.nsmith.rules.FieldPath;
 import dev.nsmith.rules.Finding;
 import dev.nsmith.rules.ParsedRule;
 import dev.nsmith.rules.RuleParser;
+import dev.nsmith.source.CheckResult.Definition;
 import dev.nsmith.source.Diagnostic.Severity;
-import dev.nsmith.source.RuleReport.Definition;
+import dev.nsmith.util.Text;
 import java.io.ByteArrayInputStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -34,10 +34,10 @@ final class RuleCollector {
 
     private RuleCollector() {}
 
-    static RuleReport collect(List<RulePaths.Contents> paths) {
+    static CheckResult collect(List<RulePaths.Contents> paths) {
         RuleCollector collector = new RuleCollector();
         paths.forEach(collector::readPath);
-        return new RuleReport(List.copyOf(collector.definitions), List.copyOf(collector.diagnostics));
+        return new CheckResult(List.copyOf(collector.definitions), List.copyOf(collector.diagnostics));
     }
 
     private void readPath(RulePaths.Contents contents) {
@@ -50,7 +50,7 @@ final class RuleCollector {
         if (empty) {
             String hint = contents.folder() ? " in any .yaml, .yml or .json file" : "";
             diagnostics.add(
-                    new Unreadable(0, "holds no rules" + hint + "; " + EXPECTED).in(Input.name(contents.path())));
+                    new BadFileException(0, "holds no rules" + hint + "; " + EXPECTED).in(Input.name(contents.path())));
         }
     }
 
@@ -62,7 +62,7 @@ final class RuleCollector {
         InFile scan = new InFile(Input.name(file.path()));
         try {
             ObjectFiles.forEach(new ByteArrayInputStream(file.bytes().array()), budget, scan::document);
-        } catch (Unreadable e) {
+        } catch (BadFileException e) {
             scan.found.add(e.in(scan.file));
         }
         scan.found.sort(Comparator.comparingInt(Diagnostic::line));
@@ -156,7 +156,7 @@ final class RuleCollector {
         private void add(Severity severity, int line, String rule, Finding finding) {
             found.add(new Diagnostic(severity, file, line, rule, finding.path().toString(), finding.message()));
             if (severity == Severity.ERROR && ++errors == Limits.ERRORS_PER_FILE) {
-                throw new Unreadable(0, "stopped reading at the limit of " + errors + " errors");
+                throw new BadFileException(0, "stopped reading at the limit of " + errors + " errors");
             }
         }
     }

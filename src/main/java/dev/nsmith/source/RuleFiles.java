@@ -1,7 +1,7 @@
 package dev.nsmith.source;
 
-import dev.nsmith.model.UserError;
 import dev.nsmith.rules.RuleSet;
+import dev.nsmith.util.UserError;
 import java.nio.file.Path;
 import java.util.List;
 import org.slf4j.Logger;
@@ -22,11 +22,11 @@ public final class RuleFiles {
         return accept(check(paths));
     }
 
-    public static RuleReport check(List<Path> paths) {
+    public static CheckResult check(List<Path> paths) {
         return RuleCollector.collect(new RulePaths(paths).fetch());
     }
 
-    static RuleSet accept(RuleReport report) {
+    static RuleSet accept(CheckResult report) {
         RuleSet rules = report.rules();
         report.warnings().forEach(warning -> LOG.warn("{}", warning.describe()));
         return rules;

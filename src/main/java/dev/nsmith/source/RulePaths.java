@@ -50,8 +50,8 @@ final class RulePaths {
                     files.add(read);
                 }
             } catch (IOException e) {
-                failures.add(Unreadable.of(e).in(Input.name(reading)));
-            } catch (Unreadable e) {
+                failures.add(BadFileException.of(e).in(Input.name(reading)));
+            } catch (BadFileException e) {
                 failures.add(e.in(Input.name(reading)));
             }
             all.add(new Contents(path, folder, files, failures));

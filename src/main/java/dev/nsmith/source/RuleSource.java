@@ -1,7 +1,7 @@
 package dev.nsmith.source;
 
-import dev.nsmith.cluster.Subscription;
 import dev.nsmith.rules.RuleSet;
+import dev.nsmith.util.Subscription;
 
 /** The rules in force, kept current. */
 public interface RuleSource extends Subscription {

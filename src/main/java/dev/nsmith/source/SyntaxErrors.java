@@ -2,7 +2,7 @@ package dev.nsmith.source;
 
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonProcessingException;
-import dev.nsmith.model.Text;
+import dev.nsmith.util.Text;
 import java.io.IOException;
 import java.util.Arrays;
 import org.yaml.snakeyaml.error.Mark;
@@ -16,12 +16,12 @@ final class SyntaxErrors {
 
     private SyntaxErrors() {}
 
-    static Unreadable explain(YAMLException error) {
+    static BadFileException explain(YAMLException error) {
         if (error.getCause() instanceof IOException cause) {
-            return Unreadable.of(cause);
+            return BadFileException.of(cause);
         }
         if (error instanceof ReaderException control) {
-            return new Unreadable(
+            return new BadFileException(
                     0,
                     String.format("holds the control character U+%04X; save it as UTF-8 text", control.getCodePoint()));
         }
@@ -30,22 +30,22 @@ final class SyntaxErrors {
             String begun = context == null || marked.getContext() == null
                     ? ""
                     : " (" + marked.getContext() + " from line " + (context.getLine() + 1) + ")";
-            return new Unreadable(
+            return new BadFileException(
                     marked.getProblemMark(),
                     "not valid YAML: " + Text.shorten(marked.getProblem(), 200) + begun + remedy(marked));
         }
-        return new Unreadable(0, "not valid YAML: " + error.getMessage());
+        return new BadFileException(0, "not valid YAML: " + error.getMessage());
     }
 
-    static Unreadable explain(IOException failure) {
+    static BadFileException explain(IOException failure) {
         if (!(failure instanceof JsonProcessingException error)) {
-            return Unreadable.of(failure);
+            return BadFileException.of(failure);
         }
         JsonLocation at = error.getLocation();
         // Jackson goes on to name its own classes and settings.
         String problem =
                 error.getOriginalMessage().replaceFirst("(?s) \\((start marker|for |not recognized).*|: enable .*", "");
-        return new Unreadable(at == null ? 0 : at.getLineNr(), "not valid JSON: " + problem);
+        return new BadFileException(at == null ? 0 : at.getLineNr(), "not valid JSON: " + problem);
     }
 
     private static String remedy(MarkedYAMLException error) {

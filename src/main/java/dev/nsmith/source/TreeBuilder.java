@@ -4,12 +4,12 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.nsmith.model.Json;
-import dev.nsmith.model.Text;
 import dev.nsmith.rules.Deckhouse;
 import dev.nsmith.rules.FieldPath;
 import dev.nsmith.rules.Finding;
 import dev.nsmith.rules.RuleParser;
+import dev.nsmith.util.Json;
+import dev.nsmith.util.Text;
 import java.io.StringReader;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -81,7 +81,7 @@ final class TreeBuilder {
         List<Node> merged = new ArrayList<>();
         for (NodeTuple field : map.getValue()) {
             if (!(field.getKeyNode() instanceof ScalarNode key)) {
-                throw new Unreadable(
+                throw new BadFileException(
                         line(field.getKeyNode()), "a key must be text; if this is a {{ template }}, render it first");
             }
             budget.spend(0, key.getValue().length(), line(key));
@@ -101,7 +101,7 @@ final class TreeBuilder {
         for (Node source : merged) {
             enter(source, depth + 1);
             if (!(source instanceof MappingNode other)) {
-                throw new Unreadable(line(source), "<< merges a map or a list of maps, and this is neither");
+                throw new BadFileException(line(source), "<< merges a map or a list of maps, and this is neither");
             }
             budget.spend(other.getValue().size(), 0, line(source));
             fields(other, path, depth + 1).forEach(fields::putIfAbsent);
@@ -117,12 +117,12 @@ final class TreeBuilder {
         try {
             NodeReader.read(new StringReader(text.getValue()), root -> {
                 if (!roots.isEmpty()) {
-                    throw new Unreadable(root.getStartMark(), "the settings must be one document");
+                    throw new BadFileException(root.getStartMark(), "the settings must be one document");
                 }
                 roots.add(root);
             });
-        } catch (Unreadable e) {
-            throw new Unreadable(inFile.applyAsInt(e.line()), String.valueOf(e.getMessage()));
+        } catch (BadFileException e) {
+            throw new BadFileException(inFile.applyAsInt(e.line()), String.valueOf(e.getMessage()));
         }
         if (roots.isEmpty()) {
             return NullNode.getInstance();
@@ -136,10 +136,10 @@ final class TreeBuilder {
 
     private void enter(Node node, int depth) {
         if (depth > RuleParser.MAX_DEPTH) {
-            throw new Unreadable(line(node), NodeReader.TOO_DEEP + ", with aliases written out");
+            throw new BadFileException(line(node), NodeReader.TOO_DEEP + ", with aliases written out");
         }
         if (!KNOWN_TAGS.contains(node.getTag())) {
-            throw new Unreadable(
+            throw new BadFileException(
                     line(node),
                     "unknown tag " + Text.quote(node.getTag().getValue()) + "; quote a value that starts with !");
         }

@@ -1,20 +1,19 @@
 package dev.nsmith.webhook;
 
-import dev.nsmith.admission.Request;
+import dev.nsmith.admission.NamespaceRequest;
 import dev.nsmith.admission.Verdict;
-import dev.nsmith.cluster.Contention;
-import dev.nsmith.cluster.Reporter;
+import dev.nsmith.controller.Contention;
+import dev.nsmith.controller.EventRecorder;
 import dev.nsmith.plan.Change;
 import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Logs each patch, and reports a requester who keeps sending what the rules keep overriding. */
-public record AdmissionLog(Contention contention, Reporter reporter) implements Mutator.Witness {
+public record AdmissionLog(Contention contention, EventRecorder events) {
     private static final Logger LOG = LoggerFactory.getLogger(AdmissionLog.class);
 
-    @Override
-    public void admitted(Request request, Verdict.Admit verdict) {
+    public void admitted(NamespaceRequest request, Verdict.Admit verdict) {
         String name = request.namespace().name();
         LOG.info(
                 "namespace {}: in the request, {}",
@@ -23,10 +22,12 @@ public record AdmissionLog(Contention contention, Reporter reporter) implements 
         List<Change> overridden = verdict.overridden();
         if (request.stored() != null
                 && !overridden.isEmpty()
-                && contention.made(name, overridden.stream().map(Change::key).toList())) {
+                && contention.made(
+                        request.namespace().uid(),
+                        overridden.stream().map(Change::key).toList())) {
             Change first = overridden.get(0);
-            reporter.warn(
-                    Reporter.Subject.of(request.namespace()),
+            events.warn(
+                    EventRecorder.InvolvedObject.of(request.namespace()),
                     Contention.problem(first.reason().owner(), first.key() + " as " + request.user()));
         }
     }

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads request bodies so that neither slow nor large ones hold up the usual request, or exhaust the heap. */
 final class Bodies {
     interface Endpoint {
-        Reply answer(Review review) throws BadReview;
+        AdmissionResponse answer(AdmissionRequest review) throws BadReview;
     }
 
     /** An object and its old version may each be 3 MiB, which leaves 1 MiB for the rest of the review. */
@@ -54,13 +54,13 @@ final class Bodies {
         });
     }
 
-    Reply answer(HttpServletRequest request, Endpoint endpoint) throws BadReview, InterruptedException {
+    AdmissionResponse answer(HttpServletRequest request, Endpoint endpoint) throws BadReview, InterruptedException {
         long declared = request.getContentLengthLong();
         if (declared > MAX_BODY) {
             throw BadReview.tooLarge();
         }
         if (declared >= 0 && declared <= SMALL_BODY) {
-            return endpoint.answer(Review.parse(read(request, (int) declared)));
+            return endpoint.answer(AdmissionRequest.parse(read(request, (int) declared)));
         }
         if (!waitingRoom.tryAcquire()) {
             throw BadReview.busy();
@@ -69,7 +69,7 @@ final class Bodies {
             byte[] head = read(request, HEAD);
             Work whole = () -> {
                 byte[] body = readRest(request, head);
-                return inTurn(parsing, () -> endpoint.answer(Review.parse(body)));
+                return inTurn(parsing, () -> endpoint.answer(AdmissionRequest.parse(body)));
             };
             return head.length < HEAD ? whole.run() : inTurn(reading, whole);
         } finally {
@@ -78,10 +78,10 @@ final class Bodies {
     }
 
     private interface Work {
-        Reply run() throws BadReview, InterruptedException;
+        AdmissionResponse run() throws BadReview, InterruptedException;
     }
 
-    private static Reply inTurn(Semaphore turns, Work work) throws BadReview, InterruptedException {
+    private static AdmissionResponse inTurn(Semaphore turns, Work work) throws BadReview, InterruptedException {
         turns.acquire();
         try {
             return work.run();

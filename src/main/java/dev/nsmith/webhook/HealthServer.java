@@ -1,7 +1,7 @@
 package dev.nsmith.webhook;
 
-import dev.nsmith.cluster.Subscription;
 import dev.nsmith.metrics.Metrics;
+import dev.nsmith.util.Subscription;
 import io.javalin.Javalin;
 import java.net.InetSocketAddress;
 import java.util.List;

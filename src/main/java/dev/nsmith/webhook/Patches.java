@@ -7,9 +7,9 @@ import com.github.fge.jsonpatch.AddOperation;
 import com.github.fge.jsonpatch.JsonPatch;
 import com.github.fge.jsonpatch.JsonPatchOperation;
 import com.github.fge.jsonpatch.RemoveOperation;
-import dev.nsmith.model.Json;
 import dev.nsmith.model.Key;
 import dev.nsmith.plan.Change;
+import dev.nsmith.util.Json;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -1,7 +1,7 @@
 package dev.nsmith.webhook;
 
-import dev.nsmith.model.Text;
-import dev.nsmith.model.UserError;
+import dev.nsmith.util.Text;
+import dev.nsmith.util.UserError;
 import io.javalin.Javalin;
 import io.javalin.compression.CompressionStrategy;
 import io.javalin.config.JavalinConfig;

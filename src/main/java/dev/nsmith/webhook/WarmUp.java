@@ -4,20 +4,21 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.nsmith.admission.Lookups;
 import dev.nsmith.certs.ServingCertificate;
 import dev.nsmith.hierarchy.Tree;
 import dev.nsmith.metrics.Metrics;
 import dev.nsmith.model.Feature;
-import dev.nsmith.model.Json;
 import dev.nsmith.model.Namespace;
 import dev.nsmith.model.Settings;
-import dev.nsmith.model.Text;
 import dev.nsmith.plan.Change;
 import dev.nsmith.plan.Facts;
 import dev.nsmith.rancher.Rancher;
 import dev.nsmith.rules.Rule;
 import dev.nsmith.rules.RuleParser;
 import dev.nsmith.rules.RuleSet;
+import dev.nsmith.util.Json;
+import dev.nsmith.util.Text;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -53,9 +54,7 @@ public final class WarmUp {
         Mutator mutator = new Mutator(
                 () -> facts,
                 () -> true,
-                (question, user, timeLeft, answers) -> {
-                    throw new IllegalStateException("a sample needs the cluster: " + question);
-                },
+                user -> Lookups.UNRESTRICTED,
                 (request, verdict) -> Text.printable(Change.summary(verdict.changes())));
         InetSocketAddress loopback =
                 new InetSocketAddress(InetAddress.getLoopbackAddress().getHostAddress(), 0);

@@ -1,8 +1,8 @@
 package dev.nsmith.webhook;
 
 import dev.nsmith.certs.ServingCertificate;
-import dev.nsmith.cluster.Subscription;
 import dev.nsmith.metrics.Metrics;
+import dev.nsmith.util.Subscription;
 import io.javalin.Javalin;
 import io.javalin.http.Context;
 import java.io.IOException;
@@ -104,7 +104,7 @@ public final class WebhookServer implements Subscription {
             context.header("Connection", "close");
         }
         try {
-            Reply reply = bodies.answer(context.req(), endpoint);
+            AdmissionResponse reply = bodies.answer(context.req(), endpoint);
             byte[] body = reply.toBytes();
             context.contentType("application/json").res().setContentLength(body.length);
             context.res().getOutputStream().write(body);

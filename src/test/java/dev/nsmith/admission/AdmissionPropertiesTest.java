@@ -7,9 +7,9 @@ import dev.nsmith.model.Key;
 import dev.nsmith.model.Keys;
 import dev.nsmith.model.Namespace;
 import dev.nsmith.plan.History;
+import dev.nsmith.plan.PlanInput;
 import dev.nsmith.plan.Planner;
 import dev.nsmith.plan.RandomRules;
-import dev.nsmith.plan.Subject;
 import dev.nsmith.plan.TakeBack;
 import dev.nsmith.plan.World;
 import dev.nsmith.plan.Write;
@@ -33,7 +33,7 @@ class AdmissionPropertiesTest {
         // may those that wait for the leader to take them back.
         Assume.that(!world.facts().positionOf(sent).isOrphan());
         Assume.that(creates
-                || Planner.plan(Subject.stored(stored), world.facts(), TakeBack.EDITS).changes().stream()
+                || Planner.plan(PlanInput.stored(stored), world.facts(), TakeBack.EDITS).changes().stream()
                         .noneMatch(change -> change.reason().cause() == Write.Cause.TAKEN_BACK));
         Requester tenant = new Requester(world, "alice", access -> !access.equals(Trust.ADMINISTER));
 

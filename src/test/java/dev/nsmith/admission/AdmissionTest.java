@@ -2,12 +2,11 @@ package dev.nsmith.admission;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.nsmith.model.Access;
 import dev.nsmith.model.Keys;
 import dev.nsmith.model.Namespace;
 import dev.nsmith.model.Syntax;
+import dev.nsmith.plan.PlanInput;
 import dev.nsmith.plan.Planner;
-import dev.nsmith.plan.Subject;
 import dev.nsmith.plan.TakeBack;
 import dev.nsmith.plan.World;
 import dev.nsmith.rancher.Rancher;
@@ -106,7 +105,7 @@ class AdmissionTest {
     @Test
     void anAdministratorsRecordIsBelievedUnlessItIsForAnotherName() {
         world.store("ns", "team=stored");
-        world.store(Planner.plan(Subject.stored(world.get("ns")).createdBy("alice"), world.facts(), TakeBack.EDITS)
+        world.store(Planner.plan(PlanInput.stored(world.get("ns")).createdBy("alice"), world.facts(), TakeBack.EDITS)
                 .after());
         Namespace backup = world.get("ns");
 
@@ -142,10 +141,15 @@ class AdmissionTest {
         Namespace restored = World.edited(
                 Namespace.named("ns", Map.of()),
                 "@nsmith.dev/managed={\"version\":1,\"namespace\":\"ns\",\"creator\":\"bob\"}");
-        Answers failed = Answers.none();
-        failed.reviews().put(Trust.ADMINISTER, Optional.empty());
+        Lookups failed = new Requester(world, "alice", access -> false) {
+            @Override
+            public Optional<Boolean> allows(ResourceAttributes access) {
+                return access.equals(Trust.ADMINISTER) ? Optional.empty() : super.allows(access);
+            }
+        };
 
-        assertThat(Admission.decide(new Request(restored, null, false, "root"), world.facts(), TakeBack.EDITS, failed))
+        assertThat(Admission.decide(
+                        new NamespaceRequest(restored, null, false, "root"), world.facts(), TakeBack.EDITS, failed))
                 .isEqualTo(new Verdict.Refuse("nsmith could not find out whether you may send a record; try again"));
     }
 
@@ -201,8 +205,8 @@ class AdmissionTest {
                 .containsExactly("field.cattle.io/projectId=p-1", "team=r", "@field.cattle.io/projectId=local:p-1");
         assertThat(member.asked)
                 .last()
-                .isEqualTo(new Question.MayRequester(
-                        new Access("updatepsa", "management.cattle.io", "v3", "projects", "local", "p-1")));
+                .isEqualTo(
+                        new ResourceAttributes("updatepsa", "management.cattle.io", "v3", "projects", "local", "p-1"));
         tenant.send("both", PSA + "=privileged");
         assertThat(world.keys("both")).contains(PSA + "=restricted");
     }

@@ -1,6 +1,5 @@
 package dev.nsmith.admission;
 
-import dev.nsmith.model.Access;
 import dev.nsmith.model.Namespace;
 import dev.nsmith.plan.TakeBack;
 import dev.nsmith.plan.World;
@@ -10,15 +9,15 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 
-/** Sends requests through the decision, answers its questions from a {@link World}, and stores what is admitted. */
-final class Requester {
-    final List<Question> asked = new ArrayList<>();
+/** Sends requests through the decision, lookups its questions from a {@link World}, and stores what is admitted. */
+class Requester implements Lookups {
+    final List<Object> asked = new ArrayList<>();
 
     private final World world;
     private final String user;
-    private final Predicate<Access> rights;
+    private final Predicate<ResourceAttributes> rights;
 
-    Requester(World world, String user, Predicate<Access> rights) {
+    Requester(World world, String user, Predicate<ResourceAttributes> rights) {
         this.world = world;
         this.user = user;
         this.rights = rights;
@@ -34,28 +33,24 @@ final class Requester {
     }
 
     Verdict decide(Namespace sent, Namespace stored) {
-        Answers answers = Answers.none();
-        while (true) {
-            Verdict verdict =
-                    Admission.decide(new Request(sent, stored, false, user), world.facts(), TakeBack.EDITS, answers);
-            if (!(verdict instanceof Verdict.Ask ask)) {
-                return verdict;
-            }
-            asked.add(ask.question());
-            if (ask.question() instanceof Question.MayRequester may) {
-                answers.reviews().put(may.access(), Optional.of(rights.test(may.access())));
-            } else if (ask.question() instanceof Question.LiveNamespace live) {
-                answers.namespaces().put(live.name(), Optional.ofNullable(world.get(live.name())));
-            } else if (ask.question() instanceof Question.LiveChildren live) {
-                answers.children()
-                        .put(
-                                live.name(),
-                                world.facts()
-                                        .tree()
-                                        .children(live.name())
-                                        .map(Namespace::name)
-                                        .toList());
-            }
-        }
+        return Admission.decide(new NamespaceRequest(sent, stored, false, user), world.facts(), TakeBack.EDITS, this);
+    }
+
+    @Override
+    public Optional<Boolean> allows(ResourceAttributes access) {
+        asked.add(access);
+        return Optional.of(rights.test(access));
+    }
+
+    @Override
+    public Optional<Namespace> namespace(String name) {
+        asked.add("namespace " + name);
+        return Optional.ofNullable(world.get(name));
+    }
+
+    @Override
+    public List<String> children(String name) {
+        asked.add("children of " + name);
+        return world.facts().tree().children(name).map(Namespace::name).toList();
     }
 }

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.nsmith.metrics.Metrics;
-import dev.nsmith.model.UserError;
+import dev.nsmith.util.UserError;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.math.BigInteger;

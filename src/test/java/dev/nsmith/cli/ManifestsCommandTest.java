@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.nsmith.harness.Result;
 import dev.nsmith.harness.Trees;
-import dev.nsmith.model.Json;
+import dev.nsmith.util.Json;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Path;

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.nsmith.harness.Trees;
 import dev.nsmith.model.Key;
 import dev.nsmith.model.Keys;
+import dev.nsmith.model.Reason;
 import dev.nsmith.source.RuleFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -86,18 +87,10 @@ class ManualTest {
     }
 
     @Test
-    void everyReasonOfAProblemHasARow() throws IOException {
-        String reason =
-                "(?:Problem\\(|Problem\\.of\\(|problem\\(|String (?:NO_CREATOR|KIND_MISSING|FORBIDDEN|FAILED) = )\\s*\"([A-Z]\\w+)\"";
-        try (Stream<Path> files = Files.walk(Path.of("src/main/java"))) {
-            List<String> reasons = files.filter(Files::isRegularFile)
-                    .flatMap(file -> find(reason, read(file.toString())).stream())
-                    .distinct()
-                    .toList();
-
-            assertThat(find("(?m)^\\| `(\\w+)`", read("docs/problems.md")))
-                    .containsExactlyInAnyOrderElementsOf(reasons);
-        }
+    void everyReasonOfAProblemHasARow() {
+        assertThat(find("(?m)^\\| `(\\w+)`", read("docs/problems.md")))
+                .containsExactlyInAnyOrderElementsOf(
+                        Stream.of(Reason.values()).map(Reason::toString).toList());
     }
 
     @Test

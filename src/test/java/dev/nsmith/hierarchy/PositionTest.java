@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.nsmith.model.Keys;
 import dev.nsmith.model.Namespace;
-import dev.nsmith.model.Problem;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -29,7 +28,10 @@ class PositionTest {
 
         assertThat(position.place()).isEqualTo(place);
         assertThat(String.join(" ", position.ancestors())).isEqualTo(ancestors);
-        assertThat(position.problem().map(Problem::reason).orElse("")).isEqualTo(reason);
+        assertThat(position.problem()
+                        .map(problem -> problem.reason().toString())
+                        .orElse(""))
+                .isEqualTo(reason);
         assertThat(position.isOrphan()).isEqualTo(!reason.isEmpty());
     }
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.nsmith.model.Key;
 import dev.nsmith.model.Problem;
+import dev.nsmith.model.Reason;
 import org.junit.jupiter.api.Test;
 
 class HierarchyStepTest {
@@ -51,7 +52,7 @@ class HierarchyStepTest {
                         .reconcile("app")
                         .problems())
                 .extracting(Problem::reason)
-                .containsExactly("Orphan");
+                .containsExactly(Reason.ORPHAN);
     }
 
     @Test

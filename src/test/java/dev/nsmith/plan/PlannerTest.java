@@ -7,6 +7,7 @@ import dev.nsmith.model.Key;
 import dev.nsmith.model.Kind;
 import dev.nsmith.model.Namespace;
 import dev.nsmith.model.Problem;
+import dev.nsmith.model.Reason;
 import dev.nsmith.model.Syntax;
 import dev.nsmith.rancher.Project;
 import dev.nsmith.rancher.ProjectId;
@@ -94,10 +95,10 @@ class PlannerTest {
         world.rule("a", """
                 {includeNames: ['^x(?P<team>.)', '^team-(?P<team>[a-z]+)'], labels: {team: '${match.team}'},
                  annotations: {all: '${name} ${labels.team} $${name} ${labels.kubernetes.io/metadata.name}', by: '${user}'}}""");
-        Subject subject = Subject.stored(Namespace.named("team-pay", Map.of())).createdBy("${name}\"");
+        PlanInput input =
+                PlanInput.stored(Namespace.named("team-pay", Map.of())).createdBy("${name}\"");
 
-        assertThat(World.show(
-                        Planner.plan(subject, world.facts(), TakeBack.EDITS).after()))
+        assertThat(World.show(Planner.plan(input, world.facts(), TakeBack.EDITS).after()))
                 .containsExactly("team=pay", "@all=team-pay pay ${name} team-pay", "@by=${name}\"");
     }
 
@@ -219,7 +220,7 @@ class PlannerTest {
 
         assertThat(Change.summary(plan.changes())).isEqualTo("set label enforce=restricted (rule a)");
         assertThat(world.record("ns")).isNull();
-        assertThat(plan.problems()).extracting(Problem::reason).contains("TooLarge");
+        assertThat(plan.problems()).extracting(Problem::reason).contains(Reason.TOO_LARGE);
     }
 
     @Test
@@ -244,7 +245,7 @@ class PlannerTest {
         world.rule("a", "{selector: {}, labels: {k: two}}");
 
         assertThat(Planner.plan(
-                                Subject.stored(world.get("ns")).freezing(List.of(Key.label("k"))),
+                                PlanInput.stored(world.get("ns")).freezing(List.of(Key.label("k"))),
                                 world.facts(),
                                 TakeBack.EDITS)
                         .changes())
@@ -286,13 +287,13 @@ class PlannerTest {
         world.store("one", "p=One").reconcile("one");
         assertThat(world.store("two", "p=Two").reconcile("two").problems())
                 .extracting(Problem::reason)
-                .containsExactly("ProjectAmbiguous");
+                .containsExactly(Reason.PROJECT_AMBIGUOUS);
         assertThat(world.store("six", "p=Six").reconcile("six").problems())
                 .extracting(Problem::reason)
-                .containsExactly("ProjectUnknown");
+                .containsExactly(Reason.PROJECT_UNKNOWN);
         assertThat(world.store("none").reconcile("none").problems())
                 .extracting(Problem::reason)
-                .containsExactly("NoValue");
+                .containsExactly(Reason.NO_VALUE);
         assertThat(world.store("empty", "p=One", "@field.cattle.io/projectId=")
                         .reconcile("empty")
                         .changes())
@@ -306,7 +307,7 @@ class PlannerTest {
     @Test
     void aProjectWaitsForTheNameIfARuleThatNeedsOneCouldChooseAnother() {
         world.rule("a", "{selector: {}, rancherProject: 'local:p-1'}").store("");
-        assertThat(Planner.plan(Subject.stored(world.get("")), world.facts(), TakeBack.EDITS)
+        assertThat(Planner.plan(PlanInput.stored(world.get("")), world.facts(), TakeBack.EDITS)
                         .changes())
                 .hasSize(2);
 
@@ -324,8 +325,8 @@ class PlannerTest {
 
         assertThat(world.reconcile("ns").problems())
                 .extracting(Problem::reason)
-                .containsExactly("ProjectNeedsApproval");
-        assertThat(Planner.plan(Subject.stored(world.get("ns")), world.facts(), TakeBack.EDITS)
+                .containsExactly(Reason.PROJECT_NEEDS_APPROVAL);
+        assertThat(Planner.plan(PlanInput.stored(world.get("ns")), world.facts(), TakeBack.EDITS)
                         .after()
                         .get(ProjectId.LABEL))
                 .isEqualTo("p-1");

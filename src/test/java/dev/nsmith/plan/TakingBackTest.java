@@ -8,6 +8,7 @@ import dev.nsmith.model.Kind;
 import dev.nsmith.model.Namespace;
 import dev.nsmith.model.Owner;
 import dev.nsmith.model.Problem;
+import dev.nsmith.model.Reason;
 import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.BeforeEach;
@@ -236,7 +237,7 @@ class TakingBackTest {
     void theCreatorIsKeptAsLongAsItsRuleUsesIt() {
         String spec = "{selector: {matchLabels: {owned: 'yes'}}, prune: false, annotations: {by: '${user}'}}";
         world.rule("a", spec).store("new", "owned=yes");
-        world.store(Planner.plan(Subject.stored(world.get("new")).createdBy("alice"), world.facts(), TakeBack.EDITS)
+        world.store(Planner.plan(PlanInput.stored(world.get("new")).createdBy("alice"), world.facts(), TakeBack.EDITS)
                 .after());
 
         assertThat(world.store("new", "owned-").reconcile("new").changes()).isEmpty();
@@ -315,7 +316,7 @@ class TakingBackTest {
     void aGarbledRecordTakesNothingBackAndGivesWayOnlyToANewOne() {
         Plan plan = world.without("a").store("ns", "@nsmith.dev/managed={oops").reconcile("ns");
         assertThat(plan.changes()).isEmpty();
-        assertThat(plan.problems()).extracting(Problem::reason).containsExactly("UnreadableRecord");
+        assertThat(plan.problems()).extracting(Problem::reason).containsExactly(Reason.UNREADABLE_RECORD);
         assertThat(plan.releases().test(A)).isFalse();
 
         world.rule("b", "{selector: {}, labels: {fresh: x}}").reconcile("ns");

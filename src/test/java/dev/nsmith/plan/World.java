@@ -112,7 +112,7 @@ public final class World {
     }
 
     public Plan reconcile(String name, TakeBack takeBack) {
-        Plan plan = Planner.plan(Subject.stored(get(name)).unattended(), facts(), takeBack);
+        Plan plan = Planner.plan(PlanInput.stored(get(name)).unattended(), facts(), takeBack);
         store(plan.after());
         return plan;
     }

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.nsmith.cluster.Cluster;
-import dev.nsmith.cluster.Resource;
 import dev.nsmith.cluster.Selection;
 import dev.nsmith.cluster.Watch;
 import dev.nsmith.harness.Api;
@@ -12,7 +11,9 @@ import dev.nsmith.harness.ClusterExtension;
 import dev.nsmith.harness.Crd;
 import dev.nsmith.harness.OcmObjects;
 import dev.nsmith.metrics.Metrics;
+import dev.nsmith.model.CacheStatus;
 import dev.nsmith.model.Namespace;
+import dev.nsmith.model.Resource;
 import dev.nsmith.model.Settings;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -40,10 +41,10 @@ class DeletionCheckIT {
 
         try (Cluster connection = Cluster.connect(kubeconfig, null, new Metrics());
                 Watch<Namespace> namespaces =
-                        Watch.start(connection, Selection.all(Resource.NAMESPACES.kind()), Namespace::from);
+                        connection.watch(Selection.all(Resource.NAMESPACES.kind()), Namespace::from);
                 HubCache hub =
                         new HubCache(connection, namespaces, Settings.of("nsmith-system", Set.of(), List.of()))) {
-            await().until(() -> hub.watches().stream().allMatch(watch -> watch.status() == Watch.Status.SYNCED));
+            await().until(() -> hub.watches().stream().allMatch(watch -> watch.status() == CacheStatus.SYNCED));
             DeletionCheck check = new DeletionCheck(hub);
             assertThat(check.passes(root)).isTrue();
 
@@ -57,7 +58,7 @@ class DeletionCheckIT {
             });
 
             await().during(Duration.ofMillis(500)).until(() -> !check.passes(root));
-            assertThat(hub.placements.status()).isEqualTo(Watch.Status.SYNCED);
+            assertThat(hub.placements.status()).isEqualTo(CacheStatus.SYNCED);
             assertThat(check.passes(new Ref("elsewhere", "p"))).isTrue();
         }
     }

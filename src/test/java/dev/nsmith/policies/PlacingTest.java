@@ -7,7 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.nsmith.harness.OcmObjects;
 import dev.nsmith.harness.Trees;
-import dev.nsmith.model.Json;
+import dev.nsmith.util.Json;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;

@@ -2,8 +2,9 @@ package dev.nsmith.rancher;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.nsmith.admission.RancherReviews;
+import dev.nsmith.admission.ResourceAttributes;
 import dev.nsmith.harness.Trees;
-import dev.nsmith.model.Access;
 import dev.nsmith.model.Key;
 import dev.nsmith.model.Namespace;
 import java.util.List;
@@ -79,8 +80,8 @@ class RancherTest {
                 .isEqualTo(access("updatepsa", "", ""));
     }
 
-    private static Access access(String verb, String namespace, String name) {
-        return new Access(verb, "management.cattle.io", "v3", "projects", namespace, name);
+    private static ResourceAttributes access(String verb, String namespace, String name) {
+        return new ResourceAttributes(verb, "management.cattle.io", "v3", "projects", namespace, name);
     }
 
     private static Rancher with(Project... projects) {

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.nsmith.model.Namespace;
 import dev.nsmith.plan.Facts;
 import dev.nsmith.plan.Plan;
+import dev.nsmith.plan.PlanInput;
 import dev.nsmith.plan.Planner;
-import dev.nsmith.plan.Subject;
 import dev.nsmith.plan.TakeBack;
 import dev.nsmith.plan.World;
 import dev.nsmith.reconcile.Outcome;
@@ -42,7 +42,7 @@ class ReportTextTest {
                 .facts();
         List<Outcome> outcomes = IntStream.range(1000, 6000)
                 .mapToObj(i -> outcome(
-                        Planner.plan(Subject.stored(Namespace.named("n" + i, Map.of())), facts, TakeBack.EDITS)))
+                        Planner.plan(PlanInput.stored(Namespace.named("n" + i, Map.of())), facts, TakeBack.EDITS)))
                 .toList();
         Report report = new Report(5000, outcomes, List.of());
 

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.nsmith.harness.Trees;
-import dev.nsmith.model.Json;
-import dev.nsmith.model.UserError;
-import dev.nsmith.model.Yaml;
+import dev.nsmith.util.Json;
+import dev.nsmith.util.UserError;
+import dev.nsmith.util.Yaml;
 import java.io.ByteArrayInputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;

@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.nsmith.harness.Trees;
-import dev.nsmith.model.Json;
-import dev.nsmith.model.UserError;
 import dev.nsmith.rules.Rule;
+import dev.nsmith.util.Json;
+import dev.nsmith.util.UserError;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;

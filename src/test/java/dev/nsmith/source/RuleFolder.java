@@ -46,7 +46,7 @@ public record RuleFolder(Path path) {
         }
     }
 
-    RuleReport check(String text) {
+    CheckResult check(String text) {
         return RuleFiles.check(List.of(write("rules.yaml", text)));
     }
 
@@ -55,7 +55,7 @@ public record RuleFolder(Path path) {
         return describe(check(text));
     }
 
-    List<String> describe(RuleReport report) {
+    List<String> describe(CheckResult report) {
         return report.diagnostics().stream()
                 .map(found -> found.describe().replace(path + "/", ""))
                 .toList();
@@ -66,12 +66,12 @@ public record RuleFolder(Path path) {
         return manifests(check(text));
     }
 
-    static List<JsonNode> manifests(RuleReport report) {
+    static List<JsonNode> manifests(CheckResult report) {
         if (!report.errors().isEmpty()) {
             throw new AssertionError(report.errors());
         }
         return report.definitions().stream()
-                .<JsonNode>map(RuleReport.Definition::manifest)
+                .<JsonNode>map(CheckResult.Definition::manifest)
                 .toList();
     }
 }

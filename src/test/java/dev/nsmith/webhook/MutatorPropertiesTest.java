@@ -6,16 +6,15 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.github.fge.jsonpatch.JsonPatch;
 import com.github.fge.jsonpatch.JsonPatchException;
-import dev.nsmith.admission.Question;
-import dev.nsmith.model.Json;
+import dev.nsmith.admission.Lookups;
 import dev.nsmith.model.Namespace;
 import dev.nsmith.plan.Plan;
 import dev.nsmith.plan.RandomRules;
 import dev.nsmith.plan.World;
+import dev.nsmith.util.Json;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Random;
 import java.util.TreeMap;
 import net.jqwik.api.ForAll;
@@ -46,7 +45,8 @@ class MutatorPropertiesTest {
         Random chance = new Random(seed);
         RandomRules random = new RandomRules(chance);
         World world = random.world().rule("always", "{selector: {}, labels: {x.io/l: v}, annotations: {x.io/a: v}}");
-        ObjectNode review = Json.object().put("apiVersion", Review.API_VERSION).put("kind", Review.KIND);
+        ObjectNode review =
+                Json.object().put("apiVersion", AdmissionRequest.API_VERSION).put("kind", AdmissionRequest.KIND);
         ObjectNode request = review.putObject("request")
                 .put("uid", "1")
                 .put("operation", List.of("CREATE", "UPDATE", "DELETE").get(chance.nextInt(3)));
@@ -59,7 +59,7 @@ class MutatorPropertiesTest {
         try {
             response = Json.MAPPER
                     .readTree(mutator(world)
-                            .answer(Review.parse(Json.bytes(review)))
+                            .answer(AdmissionRequest.parse(Json.bytes(review)))
                             .toBytes())
                     .path("response");
         } catch (BadReview e) {
@@ -76,19 +76,7 @@ class MutatorPropertiesTest {
     }
 
     private static Mutator mutator(World world) {
-        return new Mutator(
-                world::facts,
-                () -> true,
-                (question, user, timeLeft, answers) -> {
-                    if (question instanceof Question.MayRequester may) {
-                        answers.reviews().put(may.access(), Optional.of(true));
-                    } else if (question instanceof Question.LiveNamespace live) {
-                        answers.namespaces().put(live.name(), Optional.empty());
-                    } else if (question instanceof Question.LiveChildren live) {
-                        answers.children().put(live.name(), List.of());
-                    }
-                },
-                (request, verdict) -> {});
+        return new Mutator(world::facts, () -> true, user -> Lookups.UNRESTRICTED, (request, verdict) -> {});
     }
 
     /** Replaces or drops one field, at any depth. */

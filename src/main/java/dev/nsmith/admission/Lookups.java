@@ -1,0 +1,35 @@
+package dev.nsmith.admission;
+
+import dev.nsmith.model.Namespace;
+import java.util.List;
+import java.util.Optional;
+
+/** What only the API server can tell about one request. */
+public interface Lookups {
+    /** Whether the requester may do this; empty if the server did not say. */
+    Optional<Boolean> allows(ResourceAttributes access);
+
+    /** Empty if there is no such namespace. */
+    Optional<Namespace> namespace(String name);
+
+    /** What would be orphaned without this namespace, sorted. */
+    List<String> children(String name);
+
+    /** For when there is no server: the requester may do anything, and no other namespace exists. */
+    Lookups UNRESTRICTED = new Lookups() {
+        @Override
+        public Optional<Boolean> allows(ResourceAttributes access) {
+            return Optional.of(true);
+        }
+
+        @Override
+        public Optional<Namespace> namespace(String name) {
+            return Optional.empty();
+        }
+
+        @Override
+        public List<String> children(String name) {
+            return List.of();
+        }
+    };
+}

@@ -1,0 +1,50 @@
+package dev.nsmith.admission;
+
+import dev.nsmith.hierarchy.Tree;
+import dev.nsmith.model.Namespace;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Asks about each thing once, so that one decision sees one answer. */
+final class MemoisedLookups {
+    private final Lookups server;
+    private final Map<ResourceAttributes, Optional<Boolean>> reviews = new HashMap<>();
+    private final Map<String, Optional<Namespace>> namespaces = new HashMap<>();
+
+    MemoisedLookups(Lookups server) {
+        this.server = server;
+    }
+
+    boolean allows(ResourceAttributes access) {
+        return review(access).orElse(false);
+    }
+
+    /** To guess would let someone pass, or lose what they sent. */
+    Optional<Verdict> refuseIfUnanswered(ResourceAttributes access, String action) {
+        return review(access).isPresent()
+                ? Optional.empty()
+                : Optional.of(
+                        new Verdict.Refuse("nsmith could not find out whether you may " + action + "; try again"));
+    }
+
+    /** Reads the namespace into {@link #over}. False if that was done before. */
+    boolean refresh(String name) {
+        return !namespaces.containsKey(name) && namespaces.put(name, server.namespace(name)) == null;
+    }
+
+    List<String> children(String name) {
+        return server.children(name);
+    }
+
+    /** The cached tree, corrected by whatever is read live. */
+    Tree over(Tree cached) {
+        return cached.withLookup(
+                name -> namespaces.containsKey(name) ? namespaces.get(name).orElse(null) : cached.get(name));
+    }
+
+    private Optional<Boolean> review(ResourceAttributes access) {
+        return reviews.computeIfAbsent(access, server::allows);
+    }
+}

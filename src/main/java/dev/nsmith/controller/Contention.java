@@ -1,0 +1,84 @@
+package dev.nsmith.controller;
+
+import dev.nsmith.metrics.Metrics;
+import dev.nsmith.model.Owner;
+import dev.nsmith.model.Problem;
+import dev.nsmith.model.Reason;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Notices that the same change keeps being made to one object, which means that something keeps undoing it. */
+public final class Contention {
+    /** A person who tries something a few times is no conflict. */
+    private static final int FREE_REPEATS = 5;
+
+    private static final Duration MEMORY = Duration.ofSeconds(15);
+    private static final Duration LONGEST_PAUSE = Duration.ofMinutes(5);
+
+    private record Streak(int change, int count, Instant last) {
+        boolean isContested() {
+            return count >= FREE_REPEATS;
+        }
+
+        Instant resumeAt() {
+            Duration pause = Duration.ofSeconds(isContested() ? 2L << Math.min(count - FREE_REPEATS, 10) : 0);
+            return last.plus(Collections.min(List.of(pause, LONGEST_PAUSE)));
+        }
+
+        boolean isOver(Instant now) {
+            return now.isAfter(resumeAt().plus(MEMORY));
+        }
+    }
+
+    private final InstantSource clock;
+    private final Metrics metrics;
+    private final Map<String, Streak> streaks = new HashMap<>();
+    private Instant nextCleanUp = Instant.MIN;
+
+    public Contention(InstantSource clock, Metrics metrics) {
+        this.clock = clock;
+        this.metrics = metrics;
+    }
+
+    /** Notes a change, which is compared by its hash code. Returns true when this one makes it a conflict. */
+    public synchronized boolean made(String object, Object change) {
+        Instant now = clock.instant();
+        if (now.isAfter(nextCleanUp)) {
+            streaks.values().removeIf(streak -> streak.isOver(now));
+            nextCleanUp = now.plus(MEMORY);
+        }
+        Streak next = new Streak(
+                change.hashCode(), streak(object, change).map(Streak::count).orElse(0) + 1, now);
+        streaks.put(object, next);
+        if (next.isContested()) {
+            metrics.conflicted();
+        }
+        return next.count() == FREE_REPEATS;
+    }
+
+    /** If this change is being fought over, how long to wait before making it again; that may be no time at all. */
+    public synchronized Optional<Duration> pauseBefore(String object, Object change) {
+        return streak(object, change)
+                .filter(Streak::isContested)
+                .map(streak ->
+                        Collections.max(List.of(Duration.ZERO, Duration.between(clock.instant(), streak.resumeAt()))));
+    }
+
+    public static Problem problem(Owner owner, String what) {
+        return owner.problem(
+                Reason.CONFLICT,
+                "something keeps undoing " + what
+                        + "; find it in the managed fields or the audit log, and make it agree");
+    }
+
+    private Optional<Streak> streak(String object, Object change) {
+        return Optional.ofNullable(streaks.get(object))
+                .filter(streak -> streak.change() == change.hashCode() && !streak.isOver(clock.instant()));
+    }
+}

@@ -1,0 +1,158 @@
+package dev.nsmith.controller;
+
+import dev.nsmith.cluster.ApiException;
+import dev.nsmith.metrics.Metrics;
+import dev.nsmith.util.Subscription;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ScheduledFuture;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Runs a job for each key that is added: never one key twice at once, once more if it is added meanwhile, and again
+ * after a growing pause if the job fails. Each kind of work has its own queue, so that none starves another.
+ */
+public final class WorkQueue<K> implements Subscription {
+    public interface Job<K> {
+        /** An exception counts as {@code RETRY}, and is logged. */
+        Result run(K key);
+    }
+
+    public enum Result {
+        DONE,
+        RETRY
+    }
+
+    private static final Logger LOG = LoggerFactory.getLogger(WorkQueue.class);
+    private static final long FIRST_PAUSE_MILLIS = 100;
+    private static final long LONGEST_PAUSE_MILLIS = 25_000;
+
+    private final String name;
+    private final Job<K> job;
+    private final Metrics metrics;
+    private final ScheduledThreadPoolExecutor workers;
+
+    private final Set<K> ready = new HashSet<>();
+    private final Set<K> running = new HashSet<>();
+    private final Map<K, ScheduledFuture<?>> delayed = new HashMap<>();
+    private final Map<K, Integer> failures = new HashMap<>();
+
+    public WorkQueue(String name, int threads, Metrics metrics, Job<K> job) {
+        this.name = name;
+        this.job = job;
+        this.metrics = metrics;
+        this.workers = new ScheduledThreadPoolExecutor(threads, task -> {
+            Thread thread = new Thread(task, name);
+            thread.setDaemon(true);
+            return thread;
+        });
+        workers.setRemoveOnCancelPolicy(true);
+        metrics.observe(Metrics.Gauge.QUEUE_DEPTH, name, this::depth);
+    }
+
+    public synchronized void add(K key) {
+        if (!workers.isShutdown() && ready.add(key) && !running.contains(key)) {
+            workers.execute(() -> process(key));
+        }
+    }
+
+    /** Of several calls for one key the earliest time wins, so a burst of changes makes one run. */
+    public synchronized void addAfter(K key, Duration delay) {
+        ScheduledFuture<?> waiting = delayed.get(key);
+        if (workers.isShutdown() || (waiting != null && waiting.getDelay(TimeUnit.MILLISECONDS) <= delay.toMillis())) {
+            return;
+        }
+        cancelDelay(key);
+        delayed.put(key, workers.schedule(() -> due(key), delay.toMillis(), TimeUnit.MILLISECONDS));
+    }
+
+    /** Whether nothing runs or is ready to. Keys that wait out a delay do not count. */
+    public synchronized boolean isIdle() {
+        return ready.isEmpty() && running.isEmpty();
+    }
+
+    /** Waits until no work is left, retries included. */
+    public synchronized void awaitEmpty() throws InterruptedException {
+        while (!workers.isShutdown() && !(isIdle() && delayed.isEmpty())) {
+            wait();
+        }
+    }
+
+    /** Drops what waits, and interrupts what runs. */
+    @Override
+    public synchronized void close() {
+        workers.shutdownNow();
+        metrics.forget(Metrics.Gauge.QUEUE_DEPTH, name);
+        notifyAll();
+    }
+
+    private synchronized int depth() {
+        return ready.size();
+    }
+
+    private synchronized void due(K key) {
+        delayed.remove(key);
+        add(key);
+    }
+
+    private void process(K key) {
+        begin(key);
+        Result result = Result.RETRY;
+        try {
+            result = job.run(key);
+        } catch (RuntimeException e) {
+            log(key, e);
+        } finally {
+            finish(key, result);
+        }
+    }
+
+    private void log(K key, RuntimeException error) {
+        // A conflict only means that a cache was a moment behind.
+        if (workers.isShutdown() || (error instanceof ApiException api && api.isConflict())) {
+            return;
+        }
+        metrics.failed(name);
+        if (error instanceof ApiException) {
+            LOG.warn("{} {}: {}; will retry", name, key, error.getMessage());
+        } else {
+            LOG.error("{} {}: failed; will retry", name, key, error);
+        }
+    }
+
+    /** The run that begins does whatever the key was waiting for; the job asks again if it needs to. */
+    private synchronized void begin(K key) {
+        ready.remove(key);
+        running.add(key);
+        cancelDelay(key);
+    }
+
+    private synchronized void finish(K key, Result result) {
+        running.remove(key);
+        if (result == Result.DONE) {
+            failures.remove(key);
+        } else {
+            int doublings = Math.min(failures.merge(key, 1, Integer::sum) - 1, 20);
+            addAfter(key, Duration.ofMillis(Math.min(FIRST_PAUSE_MILLIS << doublings, LONGEST_PAUSE_MILLIS)));
+        }
+        if (ready.remove(key)) {
+            add(key);
+        }
+        if (isIdle()) {
+            notifyAll();
+        }
+    }
+
+    private void cancelDelay(K key) {
+        ScheduledFuture<?> waiting = delayed.remove(key);
+        if (waiting != null) {
+            waiting.cancel(false);
+        }
+    }
+}

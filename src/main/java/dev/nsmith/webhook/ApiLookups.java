@@ -1,0 +1,95 @@
+package dev.nsmith.webhook;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.nsmith.admission.Lookups;
+import dev.nsmith.admission.ResourceAttributes;
+import dev.nsmith.caches.Caches;
+import dev.nsmith.cluster.ApiException;
+import dev.nsmith.cluster.Cluster;
+import dev.nsmith.hierarchy.Subnamespace;
+import dev.nsmith.metrics.Metrics;
+import dev.nsmith.model.Keys;
+import dev.nsmith.model.Namespace;
+import dev.nsmith.model.Resource;
+import dev.nsmith.util.Json;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One request's look-ups at the API server. If that does not answer in time, the cache stands in where it can. */
+public final class ApiLookups implements Lookups {
+    private static final Logger LOG = LoggerFactory.getLogger(ApiLookups.class);
+
+    /** Well inside the registration's five seconds. */
+    private static final Duration IN_ALL = Duration.ofMillis(3500);
+
+    private static final Duration EACH = Duration.ofSeconds(2);
+
+    private final Cluster cluster;
+    private final Metrics metrics;
+    private final Caches caches;
+    private final JsonNode userInfo;
+    private final long deadline = System.nanoTime() + IN_ALL.toNanos();
+
+    public ApiLookups(Cluster cluster, Metrics metrics, Caches caches, JsonNode userInfo) {
+        this.cluster = cluster;
+        this.metrics = metrics;
+        this.caches = caches;
+        this.userInfo = userInfo;
+    }
+
+    @Override
+    public Optional<Boolean> allows(ResourceAttributes access) {
+        ObjectNode spec = Json.object().put("user", userInfo.path("username").asText());
+        Stream.of("uid", "groups", "extra")
+                .filter(userInfo::has)
+                .forEach(field -> spec.set(field, userInfo.get(field)));
+        spec.set("resourceAttributes", Json.tree(access));
+        return ask("a review of " + access, api -> api.allows(spec));
+    }
+
+    @Override
+    public Optional<Namespace> namespace(String name) {
+        return ask("a read of " + name, api -> api.namespace(name))
+                .orElseGet(() -> Optional.ofNullable(caches.get(name)));
+    }
+
+    @Override
+    public List<String> children(String name) {
+        return ask("a list of the children of " + name, api -> liveChildren(api, name))
+                .orElseGet(() -> names(caches.children(name), caches.subnamespaces(name)));
+    }
+
+    private <T> Optional<T> ask(String what, Function<Cluster, T> call) {
+        Duration timeout = Duration.ofNanos(Math.min(EACH.toNanos(), deadline - System.nanoTime()));
+        try {
+            return timeout.toMillis() <= 0 ? Optional.empty() : Optional.of(call.apply(cluster.withTimeout(timeout)));
+        } catch (ApiException e) {
+            metrics.failed("admission");
+            LOG.warn("no answer to {}: {}", what, e.getMessage());
+            return Optional.empty();
+        }
+    }
+
+    private List<String> liveChildren(Cluster api, String parent) {
+        return names(
+                api.list(Resource.NAMESPACES, "", Keys.PARENT.name() + "=" + parent, Namespace::from).stream(),
+                caches.subnamespaceWatch().syncedResource().stream()
+                        .flatMap(served -> api.list(served, parent, "", Subnamespace::from).stream()));
+    }
+
+    private List<String> names(Stream<Namespace> children, Stream<Subnamespace> held) {
+        return Stream.concat(
+                        children.filter(child -> !child.terminating()
+                                        && !caches.settings().excludes(child.name()))
+                                .map(Namespace::name),
+                        held.map(subnamespace -> "Subnamespace " + subnamespace.name()))
+                .sorted()
+                .toList();
+    }
+}
