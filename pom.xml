@@ -262,12 +262,14 @@
           <targetClasses>
             <param>dev.nsmith.plan.*</param>
             <param>dev.nsmith.managed.*</param>
+            <param>dev.nsmith.objects.*</param>
             <param>dev.nsmith.policies.Placing*</param>
             <param>dev.nsmith.policies.Propagation*</param>
           </targetClasses>
           <targetTests>
             <param>dev.nsmith.plan.*Test</param>
             <param>dev.nsmith.managed.*Test</param>
+            <param>dev.nsmith.objects.*Test</param>
             <param>dev.nsmith.admission.*Test</param>
             <param>dev.nsmith.policies.*Test</param>
           </targetTests>

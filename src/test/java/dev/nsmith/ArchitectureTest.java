@@ -20,17 +20,18 @@ class ArchitectureTest {
     private static final List<String> LAYERS = List.of(
             "util metrics",
             "model",
-            "rules managed hierarchy rancher brokers",
+            "rules managed hierarchy rancher",
             "plan",
-            "admission",
+            "objects admission",
             "cluster",
             "controller",
             "source caches certs install provision policies",
             "reconcile webhook",
             "report",
+            "batch",
             "cli");
 
-    private static final String PURE = "util model rules managed hierarchy rancher brokers plan admission";
+    private static final String PURE = "util model rules managed hierarchy rancher plan objects admission";
 
     private static final JavaClasses SOURCE = new ClassFileImporter()
             .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
@@ -97,7 +98,7 @@ class ArchitectureTest {
 
     @Test
     void eachLibraryStaysInItsPackages() {
-        confine("cluster controller", "io.fabric8..");
+        confine("cluster", "io.fabric8..");
         confine("webhook", "io.javalin..", "org.eclipse.jetty..", "com.github.fge..");
         confine("certs", "org.bouncycastle..");
         confine("metrics", "io.prometheus..");

@@ -18,7 +18,6 @@ import dev.nsmith.rancher.Project;
 import dev.nsmith.rancher.Rancher;
 import dev.nsmith.rules.RuleSet;
 import dev.nsmith.util.Subscription;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
@@ -29,6 +28,7 @@ public final class Caches implements Tree, Subscription {
     private static final Kind VALIDATING_WEBHOOKS =
             Kind.of("admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration");
 
+    private final Instant graceEnds = Instant.now().plusSeconds(30);
     private final Settings settings;
     private final RancherOptions rancherOptions;
     private final boolean rulesFromFiles;
@@ -58,9 +58,16 @@ public final class Caches implements Tree, Subscription {
                 cluster.watch(Selection.all(VALIDATING_WEBHOOKS).named(Rancher.WEBHOOK), object -> Rancher.WEBHOOK);
     }
 
-    /** Waits until each watch has had its first try, and says whether the namespaces are there. */
-    public boolean await(Duration patience) {
-        return watches().allMatch(watch -> watch.awaitFirstAttempt(patience) != CacheStatus.STARTING) && isSynced();
+    /** Waits until each watch has had its first try. */
+    public void await() {
+        watches().forEach(Watch::awaitFirstAttempt);
+    }
+
+    /** Whether the namespaces are there, and the other kinds have had their first try or time enough for it. */
+    public boolean isReady() {
+        return isSynced()
+                && (Instant.now().isAfter(graceEnds)
+                        || watches().noneMatch(watch -> watch.status() == CacheStatus.STARTING));
     }
 
     /** Whether a namespace that the cache lacks really does not exist. */
@@ -70,10 +77,6 @@ public final class Caches implements Tree, Subscription {
 
     public Settings settings() {
         return settings;
-    }
-
-    public boolean rulesFromFiles() {
-        return rulesFromFiles;
     }
 
     public Facts facts(RuleSet rules) {
@@ -130,9 +133,10 @@ public final class Caches implements Tree, Subscription {
         watches().forEach(Watch::close);
     }
 
-    /** If we may not look, it is safer to ask first than to get someone's request refused. */
+    /** If we cannot look, it is safer to ask first than to get someone's request refused. */
     private boolean mayBeGuarded() {
-        return !rancherWebhook.store().all().isEmpty() || rancherWebhook.status() == CacheStatus.FORBIDDEN;
+        return !rancherWebhook.store().all().isEmpty()
+                || !rancherWebhook.status().isKnown();
     }
 
     private @Nullable Namespace anyNamespace(String name) {

@@ -35,7 +35,7 @@ public final class FileCertificates implements Certificates {
     /** Throws a {@link UserError} if the folder holds no matching pair. Later on, the last good pair stands. */
     public static Certificates start(Path folder, Metrics metrics) {
         FileCertificates certificates = new FileCertificates(folder, metrics);
-        certificates.queue.addAfter(folder, POLL);
+        certificates.queue.pollEvery(POLL, folder);
         return certificates;
     }
 
@@ -70,7 +70,7 @@ public final class FileCertificates implements Certificates {
                 LOG.warn("{}; still serving the last good certificate", trouble);
             }
         }
-        queue.addAfter(folder, POLL);
+
         return WorkQueue.Result.DONE;
     }
 

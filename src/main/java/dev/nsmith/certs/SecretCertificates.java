@@ -9,7 +9,6 @@ import dev.nsmith.controller.WorkQueue;
 import dev.nsmith.metrics.Metrics;
 import dev.nsmith.model.Resource;
 import dev.nsmith.model.Settings;
-import dev.nsmith.util.Json;
 import dev.nsmith.util.Subscription;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
@@ -118,7 +117,8 @@ public final class SecretCertificates implements Certificates {
 
     private Credentials store(Set<String> hosts) {
         Optional<ObjectNode> found = cluster.get(SECRETS, namespace, SECRET);
-        ObjectNode secret = found.orElseGet(this::emptySecret);
+        ObjectNode secret = found.orElseGet(
+                () -> SECRETS.kind().newObject(namespace, SECRET).put("type", "kubernetes.io/tls"));
         Credentials credentials = Credentials.from(secret.path("data"), hosts, Instant.now());
         credentials.renewal().ifPresent(renewal -> {
             secret.withObjectProperty("data").setAll(credentials.data());
@@ -138,12 +138,5 @@ public final class SecretCertificates implements Certificates {
             cluster.patch(registration.resource(), "", Settings.NAME, patch.get());
             LOG.info("{} {}: set caBundle", registration.resource().kind().name(), Settings.NAME);
         }
-    }
-
-    private ObjectNode emptySecret() {
-        ObjectNode secret =
-                Json.object().put("apiVersion", "v1").put("kind", "Secret").put("type", "kubernetes.io/tls");
-        secret.putObject("metadata").put("name", SECRET).put("namespace", namespace);
-        return secret;
     }
 }

@@ -1,11 +1,11 @@
 package dev.nsmith.cli;
 
+import dev.nsmith.batch.Backfill;
+import dev.nsmith.batch.ClusterSnapshot;
 import dev.nsmith.plan.TakeBack;
 import dev.nsmith.report.Report;
 import dev.nsmith.util.UserError;
 import java.util.concurrent.Callable;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.locks.LockSupport;
 import me.tongfei.progressbar.ProgressBar;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -44,8 +44,6 @@ final class BackfillCommand implements Callable<Integer> {
     @Mixin
     private RancherFlags rancher = new RancherFlags();
 
-    private final AtomicLong nextWrite = new AtomicLong(System.nanoTime());
-
     @Override
     public Integer call() throws InterruptedException {
         if (concurrency < 1 || concurrency > MAX_CONCURRENCY) {
@@ -55,24 +53,15 @@ final class BackfillCommand implements Callable<Integer> {
             throw new UserError("--qps must be 0 or more");
         }
         TakeBack takeBack = pass.takeBack(TakeBack.EDITS);
-        try (LiveScene scene = LiveScene.open(shared, rancher)) {
+        try (ClusterSnapshot snapshot = shared.snapshot(rancher)) {
             if (dryRun) {
-                return pass.printPlan(scene.preview(scene.namespaces(), takeBack));
+                return pass.printPlan(snapshot.plan(takeBack));
             }
             Report report;
-            try (ProgressBar bar =
-                    Terminal.progressBar("Namespaces", scene.namespaces().size())) {
-                report = scene.backfill(takeBack, concurrency, this::awaitTurn, bar == null ? () -> {} : bar::step);
+            try (ProgressBar bar = Terminal.progressBar("Namespaces", snapshot.size())) {
+                report = new Backfill(snapshot, concurrency, qps).run(takeBack, bar == null ? () -> {} : bar::step);
             }
             return pass.printDone(report);
-        }
-    }
-
-    private void awaitTurn() {
-        long interval = qps == 0 ? 0 : (long) (1e9 / qps);
-        long turn = nextWrite.updateAndGet(next -> Math.max(next, System.nanoTime()) + interval) - interval;
-        while (System.nanoTime() < turn) {
-            LockSupport.parkNanos(turn - System.nanoTime());
         }
     }
 }

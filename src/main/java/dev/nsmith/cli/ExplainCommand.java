@@ -1,20 +1,12 @@
 package dev.nsmith.cli;
 
-import dev.nsmith.model.Key;
-import dev.nsmith.model.Namespace;
-import dev.nsmith.plan.Plan;
-import dev.nsmith.plan.PlanInput;
-import dev.nsmith.reconcile.Outcome;
-import dev.nsmith.reconcile.Sweep;
+import dev.nsmith.batch.Snapshot;
+import dev.nsmith.model.Syntax;
 import dev.nsmith.report.Explanation;
 import dev.nsmith.util.UserError;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -57,34 +49,15 @@ final class ExplainCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws InterruptedException {
-        SharedFlags.requireNamespaceName("explain", name);
+        Syntax.requireNamespaceName("explain", name);
         if (shared.settings().excludes(name)) {
             throw new UserError(
                     "namespace " + name + " is excluded, so no rule applies to it and nsmith never touches it");
         }
-        try (Scene scene = whatIf.open(shared, rancher)) {
-            PlanInput input = input(scene.facts().tree().get(name));
-            Sweep sweep = new Sweep(scene.facts(), whatIf.takeBack());
-            List<Namespace> lineage = new ArrayList<>(sweep.ancestorsOf(input.namespace()));
-            lineage.add(input.namespace());
-            Plan plan = sweep.planOne(input);
-            Outcome pending = input.namespace().resourceVersion().isEmpty()
-                    ? Outcome.nothing(name).and(plan.changes(), List.of(), plan.problems())
-                    : scene.preview(lineage, whatIf.takeBack()).outcomes().stream()
-                            .filter(outcome -> outcome.namespace().equals(name))
-                            .findFirst()
-                            .orElse(Outcome.nothing(name));
-            Explanation explanation = new Explanation(plan, scene.facts().rules(), scene.wanted(plan), pending);
+        try (Snapshot snapshot = whatIf.open(shared, rancher)) {
+            Explanation explanation = snapshot.explain(name, labels, creator, whatIf.takeBack());
             output.print(explanation::toText, explanation::toJson);
             return Nsmith.DONE;
         }
-    }
-
-    private PlanInput input(@Nullable Namespace found) {
-        Namespace namespace = found == null ? Namespace.named(name, Map.of()).withNameLabel() : found;
-        Map<Key, String> keys = new HashMap<>(namespace.keys());
-        labels.forEach((key, value) -> keys.put(Key.label(key), value));
-        PlanInput input = PlanInput.stored(namespace.withKeys(keys));
-        return namespace.resourceVersion().isEmpty() ? input.createdBy(creator) : input;
     }
 }

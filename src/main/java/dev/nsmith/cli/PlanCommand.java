@@ -1,5 +1,6 @@
 package dev.nsmith.cli;
 
+import dev.nsmith.batch.Snapshot;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -23,8 +24,8 @@ final class PlanCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws InterruptedException {
-        try (Scene scene = whatIf.open(shared, rancher)) {
-            return pass.printPlan(scene.preview(scene.namespaces(), pass.takeBack(whatIf.takeBack())));
+        try (Snapshot snapshot = whatIf.open(shared, rancher)) {
+            return pass.printPlan(snapshot.plan(pass.takeBack(whatIf.takeBack())));
         }
     }
 }

@@ -1,6 +1,7 @@
 package dev.nsmith.cli;
 
 import dev.nsmith.caches.RancherOptions;
+import dev.nsmith.model.Syntax;
 import dev.nsmith.rancher.ProjectId;
 import dev.nsmith.util.Text;
 import dev.nsmith.util.UserError;
@@ -27,7 +28,7 @@ final class RancherFlags {
     private Map<String, String> projects = new LinkedHashMap<>();
 
     RancherOptions options() {
-        SharedFlags.requireNamespaceName("--rancher-cluster", cluster);
+        Syntax.requireNamespaceName("--rancher-cluster", cluster);
         Map<String, ProjectId> ids = new HashMap<>();
         projects.forEach((name, text) -> {
             ProjectId id = ProjectId.parse(text);

@@ -6,6 +6,7 @@ import dev.nsmith.certs.Certificates;
 import dev.nsmith.certs.FileCertificates;
 import dev.nsmith.certs.SecretCertificates;
 import dev.nsmith.cluster.Cluster;
+import dev.nsmith.cluster.Threads;
 import dev.nsmith.controller.Contention;
 import dev.nsmith.controller.EventRecorder;
 import dev.nsmith.controller.Leadership;
@@ -79,11 +80,11 @@ final class Service {
 
         Cluster cluster = shared.connect(metrics);
         Caches caches = own(new Caches(cluster, settings, options.rancher(), rulesFromFiles));
-        RuleSource rules = files == null ? own(ClusterRules.start(cluster)) : files;
+        RuleSource rules = files == null ? own(new ClusterRules(cluster)) : files;
         Certificates certificates = given == null ? own(SecretCertificates.start(cluster, metrics, settings)) : given;
 
         await("a certificate", () -> certificates.current().isPresent());
-        await("the caches", () -> caches.await(POLL) && isLoaded(rules));
+        await("the caches", () -> caches.isReady() && isLoaded(rules));
 
         AdmissionLog log = new AdmissionLog(
                 new Contention(Clock.systemUTC(), metrics),
@@ -98,7 +99,7 @@ final class Service {
         Runnable useCurrent = () -> certificates.current().ifPresent(server::use);
         own(certificates.onChange(useCurrent));
         useCurrent.run();
-        own(Leadership.start(cluster, metrics, settings, leader -> lead(leader, settings, caches, rules)));
+        own(new Leadership(cluster, metrics, settings, leader -> lead(leader, settings, caches, rules)));
 
         // Last, because the classes that the other parts load would undo compiled code.
         unready = Optional.of("warming up");
@@ -119,18 +120,14 @@ final class Service {
         if (server != null) {
             LOG.info("stopping");
             server.drain();
-            try {
-                TimeUnit.MILLISECONDS.sleep(delay.toMillis());
-            } catch (InterruptedException e) {
-                Thread.currentThread().interrupt();
-            }
+            Threads.sleep(delay);
         }
         Subscription.all(parts).close();
     }
 
     private Subscription lead(Cluster cluster, Settings settings, Caches caches, RuleSource rules) {
-        List<Subscription> jobs = new ArrayList<>(
-                List.of(new Reconciler(cluster, metrics, settings, caches, rules, options.takeBackAfter())));
+        List<Subscription> jobs =
+                new ArrayList<>(List.of(new Reconciler(cluster, metrics, caches, rules, options.takeBackAfter())));
         if (settings.has(Feature.POLICIES)) {
             jobs.add(PolicyController.start(cluster, metrics, caches.namespaceWatch(), settings));
         }

@@ -1,10 +1,14 @@
 package dev.nsmith.cli;
 
+import dev.nsmith.batch.ClusterSnapshot;
+import dev.nsmith.caches.RancherOptions;
 import dev.nsmith.cluster.Cluster;
 import dev.nsmith.metrics.Metrics;
 import dev.nsmith.model.Feature;
 import dev.nsmith.model.Settings;
 import dev.nsmith.model.Syntax;
+import dev.nsmith.rules.RuleSet;
+import dev.nsmith.source.RuleFiles;
 import dev.nsmith.util.Text;
 import dev.nsmith.util.UserError;
 import java.nio.file.Path;
@@ -62,6 +66,20 @@ final class SharedFlags {
         return Cluster.connect(kubeconfig, context, metrics);
     }
 
+    ClusterSnapshot snapshot(RancherFlags rancher) {
+        Logs.warningsOfRulesOnly();
+        RuleSet fromFiles = rulesFromFiles();
+        RancherOptions options = rancher.options();
+        Settings settings = settings();
+        Metrics metrics = new Metrics();
+        return ClusterSnapshot.take(connect(metrics), metrics, settings, options, fromFiles);
+    }
+
+    @Nullable
+    RuleSet rulesFromFiles() {
+        return rules.isEmpty() ? null : RuleFiles.load(rules);
+    }
+
     /** Empty when the rules are the cluster's. */
     List<Path> rulePaths() {
         return rules;
@@ -69,8 +87,8 @@ final class SharedFlags {
 
     Settings settings() {
         List<String> names = words(excluded.stream());
-        requireNamespaceName("--namespace", namespace);
-        names.forEach(name -> requireNamespaceName("--exclude-namespaces", name));
+        Syntax.requireNamespaceName("--namespace", namespace);
+        names.forEach(name -> Syntax.requireNamespaceName("--exclude-namespaces", name));
         Set<Feature> chosen = words(Arrays.stream(features.split(",", -1))).stream()
                 .map(SharedFlags::feature)
                 .collect(Collectors.toSet());
@@ -90,12 +108,5 @@ final class SharedFlags {
                 .findFirst()
                 .orElseThrow(() -> new UserError(
                         "--features: " + Text.quote(word) + " is not one of " + Arrays.toString(Feature.values())));
-    }
-
-    static void requireNamespaceName(String what, String name) {
-        if (!Syntax.isNamespaceName(name)) {
-            throw new UserError(what + ": " + Text.quote(name)
-                    + " is not a namespace name (up to 63 of a-z, 0-9 and -; no patterns)");
-        }
     }
 }

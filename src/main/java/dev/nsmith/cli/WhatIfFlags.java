@@ -1,11 +1,10 @@
 package dev.nsmith.cli;
 
-import dev.nsmith.managed.StoredRecord;
-import dev.nsmith.model.Namespace;
+import dev.nsmith.batch.FileSnapshot;
+import dev.nsmith.batch.Snapshot;
 import dev.nsmith.plan.TakeBack;
 import dev.nsmith.rules.RuleSet;
 import dev.nsmith.source.RuleFiles;
-import dev.nsmith.util.UserError;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,28 +37,16 @@ final class WhatIfFlags {
     private @Nullable Path namespaces;
 
     /** Files are read first, so that a mistake in one is told without waiting for a cluster. */
-    Scene open(SharedFlags shared, RancherFlags rancher) {
+    Snapshot open(SharedFlags shared, RancherFlags rancher) {
         RuleSet added = with.isEmpty() ? RuleSet.EMPTY : RuleFiles.load(with);
-        Scene scene =
-                namespaces == null ? LiveScene.open(shared, rancher) : FileScene.read(namespaces, shared, rancher);
-        RuleSet rules = scene.facts().rules();
-        for (String name : without) {
-            if (!rules.contains(name)
-                    && scene.namespaces().stream().noneMatch(namespace -> isRecordedOn(namespace, name))) {
-                scene.close();
-                throw new UserError("--without " + name + ": there is no such rule");
-            }
-        }
-        scene.useRules(rules.edited(added, without));
-        return scene;
+        Snapshot snapshot = namespaces == null
+                ? shared.snapshot(rancher)
+                : FileSnapshot.read(namespaces, shared.settings(), rancher.options(), shared.rulesFromFiles());
+        snapshot.edit(added, without);
+        return snapshot;
     }
 
     TakeBack takeBack() {
         return TakeBack.ofDeleted(Set.copyOf(without));
-    }
-
-    private static boolean isRecordedOn(Namespace namespace, String rule) {
-        return StoredRecord.of(namespace).managed().owners().stream()
-                .anyMatch(owner -> owner.name().equals(rule));
     }
 }

@@ -1,20 +1,30 @@
 package dev.nsmith.cluster;
 
+import java.time.Duration;
+
 /** A request that the API server refused, or that did not reach it. */
 public final class ApiException extends RuntimeException {
     private static final long serialVersionUID = 1;
     private static final int NO_ANSWER = 0;
 
     private final int code;
+    private final boolean targetGone;
+    private final Duration retryAfter;
 
     public ApiException(int code, String message) {
+        this(code, message, false, Duration.ZERO);
+    }
+
+    ApiException(int code, String message, boolean targetGone, Duration retryAfter) {
         super(message);
         this.code = code;
+        this.targetGone = targetGone;
+        this.retryAfter = retryAfter;
     }
 
     ApiException(String message, Throwable cause) {
-        super(message, cause);
-        this.code = NO_ANSWER;
+        this(NO_ANSWER, message);
+        initCause(cause);
     }
 
     /** For a write that is put off because a cache was found to be behind, which the server would call a conflict. */
@@ -27,6 +37,10 @@ public final class ApiException extends RuntimeException {
         return String.valueOf(super.getMessage());
     }
 
+    public int code() {
+        return code;
+    }
+
     public boolean isForbidden() {
         return code == 403;
     }
@@ -35,13 +49,18 @@ public final class ApiException extends RuntimeException {
         return code == 404;
     }
 
-    /** A failed precondition, or an object that already exists. */
-    public boolean isConflict() {
-        return code == 409;
+    /** A failed precondition, an object that already exists, or one that went meanwhile, alone or with its namespace. */
+    public boolean isStale() {
+        return code == 409 || targetGone;
     }
 
     /** Whether the same request may well succeed in a moment. */
     public boolean isTransient() {
-        return code == NO_ANSWER || code == 409 || code == 429 || code >= 500;
+        return code == NO_ANSWER || isStale() || code == 429 || code >= 500;
+    }
+
+    /** How long flow control, or a cache that is still cold, asks us to wait. Zero for any other refusal. */
+    Duration retryAfter() {
+        return code == 429 ? retryAfter : Duration.ZERO;
     }
 }

@@ -11,31 +11,38 @@ import dev.nsmith.model.Resource;
 import dev.nsmith.model.Settings;
 import dev.nsmith.util.Json;
 import dev.nsmith.util.UserError;
-import io.fabric8.kubernetes.client.KubernetesClient;
+import java.io.BufferedReader;
 import java.net.URLEncoder;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads and writes objects as JSON trees. Nothing is retried here, and every failure is an {@link ApiException}. An
- * empty namespace means a cluster-scoped object or, in a list, all namespaces.
+ * Reads and writes objects as JSON trees. Only what the server asks us to repeat is repeated, and every failure is an
+ * {@link ApiException}. An empty namespace means a cluster-scoped object or, in a list, all namespaces.
  */
 public final class Cluster implements AutoCloseable {
-    private static final String MERGE_PATCH = "application/merge-patch+json";
+
     /** Small, so that a parsed page is garbage before the collector would move it to the old generation. */
-    static final int PAGE_SIZE = 100;
+    private static final int PAGE_SIZE = 100;
+
+    /** The longest that one request waits out {@code Retry-After}. */
+    static final Duration PATIENCE = Duration.ofMinutes(5);
 
     private final Http http;
+    private final Duration patience;
     private final Metrics metrics;
     private final Runnable beforeWrite;
 
-    private Cluster(Http http, Metrics metrics, Runnable beforeWrite) {
+    private Cluster(Http http, Duration patience, Metrics metrics, Runnable beforeWrite) {
         this.http = http;
+        this.patience = patience;
         this.metrics = metrics;
         this.beforeWrite = beforeWrite;
     }
@@ -43,10 +50,10 @@ public final class Cluster implements AutoCloseable {
     /** Connects, or says within seconds why it cannot. */
     public static Cluster connect(@Nullable Path kubeconfig, @Nullable String context, Metrics metrics) {
         // Longer than a write takes that waits for someone's slow webhook.
-        Cluster cluster =
-                new Cluster(new Http(Connection.open(kubeconfig, context), Duration.ofSeconds(35)), metrics, () -> {});
+        Http http = new Http(Connection.open(kubeconfig, context), Duration.ofSeconds(35));
+        Cluster cluster = new Cluster(http, PATIENCE, metrics, () -> {});
         try {
-            cluster.withTimeout(Duration.ofSeconds(8)).read("version");
+            cluster.withTimeout(Duration.ofSeconds(8), PATIENCE).read("version");
             return cluster;
         } catch (ApiException e) {
             cluster.close();
@@ -56,14 +63,21 @@ public final class Cluster implements AutoCloseable {
         }
     }
 
-    /** The same connection, with another time limit for each request. */
+    /** The same connection, for a caller who cannot wait: each request has this limit, and none is repeated. */
     public Cluster withTimeout(Duration timeout) {
-        return new Cluster(new Http(http.client(), timeout), metrics, beforeWrite);
+        return withTimeout(timeout, Duration.ZERO);
     }
 
-    /** The same connection, with a gate that may delay each write or refuse it by throwing. */
+    Cluster withTimeout(Duration timeout, Duration newPatience) {
+        return new Cluster(new Http(http.client(), timeout), newPatience, metrics, beforeWrite);
+    }
+
+    /** The same connection, with one more gate, which may delay each write or refuse it by throwing. */
     public Cluster gated(Runnable gate) {
-        return new Cluster(http, metrics, gate);
+        return new Cluster(http, patience, metrics, () -> {
+            beforeWrite.run();
+            gate.run();
+        });
     }
 
     /**
@@ -119,63 +133,83 @@ public final class Cluster implements AutoCloseable {
     /** Reads a page at a time, and keeps only what the parser makes of each object, unless that is null. */
     public <T> List<T> list(
             Resource resource, String namespace, String labelSelector, Function<JsonNode, @Nullable T> parser) {
-        String query = path(resource, namespace) + "?limit=" + PAGE_SIZE + "&labelSelector=" + encode(labelSelector);
         List<T> items = new ArrayList<>();
-        String next = "";
-        do {
-            ObjectNode page = read(query + "&continue=" + encode(next));
-            page.path("items")
-                    .forEach(item -> Optional.ofNullable(parser.apply(item)).ifPresent(items::add));
-            next = page.path("metadata").path("continue").asText("");
-        } while (!next.isEmpty());
+        list(resource, Selection.all(resource.kind()).in(namespace).labelled(labelSelector), parser, items);
         return items;
     }
 
-    public ObjectNode create(Resource resource, JsonNode object) {
-        return write("create", "POST", resource, path(resource, namespaceOf(object)), Http.JSON, object)
-                .object();
+    /** Returns the list's resourceVersion. */
+    <T> String list(
+            Resource resource, Selection selection, Function<JsonNode, @Nullable T> parser, Collection<T> items) {
+        long limit = PAGE_SIZE;
+        String next = "";
+        while (true) {
+            try {
+                ObjectNode page = read(path(resource, selection) + "&limit=" + limit + "&continue=" + encode(next));
+                page.path("items")
+                        .forEach(item -> Optional.ofNullable(parser.apply(item)).ifPresent(items::add));
+                next = page.at("/metadata/continue").asText("");
+                if (next.isEmpty()) {
+                    return page.at("/metadata/resourceVersion").asText();
+                }
+            } catch (ApiException e) {
+                if (e.code() != 410 || next.isEmpty()) {
+                    throw e;
+                }
+                // The continue token expired. Larger pages make sure that a new list ends some day.
+                items.clear();
+                next = "";
+                limit *= 4;
+            }
+        }
     }
 
-    /** Throws what {@link #create} would, and stores nothing. */
+    public ObjectNode create(Resource resource, JsonNode object) {
+        return write("create", "POST", resource, path(resource, namespaceOf(object)), object);
+    }
+
+    /** Throws what {@link #create} would if the name were free, and stores nothing. */
     public void tryCreate(Resource resource, JsonNode object) {
-        http.send("POST", path(resource, namespaceOf(object)) + "?dryRun=All", Http.JSON, object);
+        try {
+            send("POST", path(resource, namespaceOf(object)) + "?dryRun=All", object);
+        } catch (ApiException e) {
+            if (!e.isStale()) {
+                throw e;
+            }
+        }
     }
 
     /** Replaces the object, provided that it still has the {@code resourceVersion} given in it. */
     public ObjectNode update(Resource resource, JsonNode object) {
-        String path = path(
-                resource,
-                namespaceOf(object),
-                object.path("metadata").path("name").asText());
-        return write("update", "PUT", resource, path, Http.JSON, object).object();
+        return write("update", "PUT", resource, pathOf(resource, object), object);
     }
 
     /** A JSON merge patch. A {@code metadata.resourceVersion} in it is a precondition. */
     public ObjectNode patch(Resource resource, String namespace, String name, JsonNode patch) {
-        return write("patch", "PATCH", resource, path(resource, namespace, name), MERGE_PATCH, patch)
-                .object();
+        return write("patch", "PATCH", resource, path(resource, namespace, name), patch);
     }
 
     public ObjectNode patchStatus(Resource resource, String namespace, String name, JsonNode patch) {
-        return write("patch", "PATCH", resource, path(resource, namespace, name) + "/status", MERGE_PATCH, patch)
-                .object();
+        return write("patch", "PATCH", resource, path(resource, namespace, name) + "/status", patch);
     }
 
     /** The warnings that the patch would get. Stores nothing. */
     public List<String> tryPatch(Resource resource, String name, JsonNode patch, String fieldManager) {
         String path = path(resource, "", name) + "?dryRun=All&fieldManager=" + encode(fieldManager);
-        return http.send("PATCH", path, MERGE_PATCH, patch).warningHeaders().stream()
+        return send("PATCH", path, patch).warningHeaders().stream()
                 // 299 - "text", with the escapes of a JSON string.
                 .map(header -> Json.parse(header.substring(header.indexOf('"'))).asText())
                 .toList();
     }
 
     /** Deletes exactly the version that was judged, never a successor. One that is already gone is no failure. */
-    public void delete(Resource resource, String namespace, String name, String uid, String resourceVersion) {
+    public void delete(Resource resource, JsonNode object) {
         ObjectNode options = Json.object().put("propagationPolicy", "Background");
-        options.putObject("preconditions").put("uid", uid).put("resourceVersion", resourceVersion);
+        options.putObject("preconditions")
+                .put("uid", object.at("/metadata/uid").asText())
+                .put("resourceVersion", object.at("/metadata/resourceVersion").asText());
         try {
-            write("delete", "DELETE", resource, path(resource, namespace, name), Http.JSON, options);
+            write("delete", "DELETE", resource, pathOf(resource, object), options);
         } catch (ApiException e) {
             if (!e.isNotFound()) {
                 throw e;
@@ -185,10 +219,9 @@ public final class Cluster implements AutoCloseable {
 
     /** Whether a SubjectAccessReview with this spec is allowed. */
     public boolean allows(JsonNode spec) {
-        return http.send(
+        return send(
                         "POST",
                         "apis/authorization.k8s.io/v1/subjectaccessreviews",
-                        Http.JSON,
                         Json.object().set("spec", spec))
                 .object()
                 .path("status")
@@ -201,33 +234,48 @@ public final class Cluster implements AutoCloseable {
         http.client().close();
     }
 
-    /** For the library's informers and its elector. */
-    public KubernetesClient client() {
-        return http.client();
+    boolean serves(Resource resource, Selection selection) {
+        return find(path(resource, selection) + "&limit=1").isPresent();
     }
 
-    boolean serves(Resource resource, String namespace, String query) {
-        return find(path(resource, namespace) + "?limit=1&" + query).isPresent();
+    /** The events after this version, one to a line, until the server ends the request at the end of the term. */
+    BufferedReader openWatch(Resource resource, Selection selection, String version, Duration term) {
+        String path = path(resource, selection) + "&watch=true&allowWatchBookmarks=true&timeoutSeconds="
+                + term.toSeconds() + "&resourceVersion=" + encode(version);
+        return patiently(() -> http.open(path, term.plusSeconds(3)));
     }
 
-    /** The events that a watch with this query sees in its first second. */
-    List<JsonNode> peek(Resource resource, String namespace, String query) {
-        String events = http.send(
-                        "GET", path(resource, namespace) + "?watch=true&timeoutSeconds=1&" + query, Http.JSON, null)
-                .body();
-        return events.lines().map(Json::parse).toList();
-    }
-
-    private Http.Response write(
-            String verb, String method, Resource resource, String path, String type, JsonNode body) {
-        beforeWrite.run();
-        Http.Response reply = http.send(method, path + "?fieldManager=" + Settings.NAME, type, body);
+    private ObjectNode write(String verb, String method, Resource resource, String path, JsonNode body) {
+        ObjectNode stored = patiently(() -> {
+            // Before each try, since what a gate checks can change during a wait.
+            beforeWrite.run();
+            return http.send(method, path + "?fieldManager=" + Settings.NAME, body)
+                    .object();
+        });
         metrics.wrote(resource.toString(), verb);
-        return reply;
+        return stored;
+    }
+
+    private <T> T patiently(Supplier<T> request) {
+        for (Duration left = patience; ; ) {
+            try {
+                return request.get();
+            } catch (ApiException e) {
+                left = left.minus(e.retryAfter());
+                if (e.retryAfter().isZero() || left.isNegative()) {
+                    throw e;
+                }
+                Threads.sleep(e.retryAfter());
+            }
+        }
+    }
+
+    private Http.Response send(String method, String path, @Nullable JsonNode body) {
+        return patiently(() -> http.send(method, path, body));
     }
 
     private ObjectNode read(String path) {
-        return http.send("GET", path, Http.JSON, null).object();
+        return send("GET", path, null).object();
     }
 
     private Optional<ObjectNode> find(String path) {
@@ -243,6 +291,14 @@ public final class Cluster implements AutoCloseable {
 
     private static String namespaceOf(JsonNode object) {
         return object.path("metadata").path("namespace").asText("");
+    }
+
+    private static String path(Resource resource, Selection selection) {
+        return path(resource, selection.namespace()) + "?" + selection.query();
+    }
+
+    private static String pathOf(Resource resource, JsonNode object) {
+        return path(resource, namespaceOf(object), object.at("/metadata/name").asText());
     }
 
     private static String prefix(Kind kind) {

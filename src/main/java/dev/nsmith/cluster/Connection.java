@@ -30,10 +30,8 @@ final class Connection {
             config.setHttp2Disable(true);
             config.setConnectionTimeout(5_000);
             config.setUserAgent(Settings.NAME);
-            return new KubernetesClientBuilder()
-                    .withConfig(config)
-                    .withKubernetesSerialization(new RawObject.Serialization())
-                    .build();
+            return new KubernetesClientBuilder().withConfig(config).build();
+
         } catch (UserError e) {
             throw e;
         } catch (RuntimeException e) {

@@ -8,48 +8,84 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.nsmith.util.Json;
 import dev.nsmith.util.Text;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.http.AsyncBody;
 import io.fabric8.kubernetes.client.http.HttpRequest;
 import io.fabric8.kubernetes.client.http.HttpResponse;
+import java.io.BufferedReader;
+import java.io.InputStreamReader;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** One request through the client's authenticated transport. The client's DSL hides warnings and reads before it patches. */
+/** Requests through the client's authenticated transport. Its DSL hides warnings, and reads before it patches. */
 record Http(KubernetesClient client, Duration timeout) {
-    static final String JSON = "application/json";
 
-    record Response(String body, List<String> warningHeaders) {
-        ObjectNode object() {
-            try {
-                return Json.MAPPER.readValue(body, ObjectNode.class);
-            } catch (JsonProcessingException e) {
-                throw new ApiException("the API server's answer is not JSON", e);
-            }
-        }
-    }
+    record Response(ObjectNode object, List<String> warningHeaders) {}
 
-    Response send(String method, String path, String contentType, @Nullable JsonNode body) {
-        HttpRequest.Builder request = client.getHttpClient()
-                .newHttpRequestBuilder()
-                .uri(client.getConfiguration().getMasterUrl() + path)
-                .timeout(timeout.toMillis(), TimeUnit.MILLISECONDS);
+    Response send(String method, String path, @Nullable JsonNode body) {
+        HttpRequest.Builder request = request(path).timeout(timeout.toMillis(), TimeUnit.MILLISECONDS);
         if (body != null) {
-            request.method(method, contentType, body.toString());
+            request.method(
+                    method,
+                    method.equals("PATCH") ? "application/merge-patch+json" : "application/json",
+                    body.toString());
         }
         HttpResponse<byte[]> response = await(client.getHttpClient().sendAsync(request.build(), byte[].class));
         String text = new String(response.body(), UTF_8);
         if (!response.isSuccessful()) {
-            JsonNode status = Json.parse(text);
-            throw new ApiException(response.code(), status.path("message").asText("HTTP " + response.code()));
+            throw refusal(path, response, Json.parse(text));
         }
-        return new Response(text, response.headers("Warning"));
+        return new Response(object(text), response.headers("Warning"));
     }
 
-    private HttpResponse<byte[]> await(CompletableFuture<HttpResponse<byte[]>> response) {
+    /** Opens a response that goes on for long. It fails once the server has been silent for the given time. */
+    BufferedReader open(String path, Duration silence) {
+        BodyStream body = new BodyStream(silence);
+        HttpResponse<AsyncBody> response =
+                await(client.getHttpClient().consumeBytes(request(path).build(), body));
+        BufferedReader lines = new BufferedReader(new InputStreamReader(body.of(response.body()), UTF_8));
+        if (!response.isSuccessful()) {
+            throw refusal(path, response, Json.parse(lines.lines().collect(Collectors.joining())));
+        }
+        return lines;
+    }
+
+    static ObjectNode object(String text) {
+        try {
+            return Json.MAPPER.readValue(text, ObjectNode.class);
+        } catch (JsonProcessingException e) {
+            throw new ApiException("the API server's answer is not JSON", e);
+        }
+    }
+
+    private HttpRequest.Builder request(String path) {
+        return client.getHttpClient()
+                .newHttpRequestBuilder()
+                .uri(client.getConfiguration().getMasterUrl() + path);
+    }
+
+    private static ApiException refusal(String path, HttpResponse<?> response, JsonNode status) {
+        JsonNode details = status.path("details");
+        // A 404 can also be about something that the request only refers to, such as a role.
+        String missing = "/" + details.path("kind").asText() + "/"
+                + Cluster.encode(details.path("name").asText());
+        boolean gone = (response.code() == 404 && path.contains(missing))
+                || details.findValuesAsText("reason").contains("NamespaceTerminating");
+        long seconds = Math.max(
+                0, Json.parse(String.valueOf(response.header("Retry-After"))).asInt());
+        return new ApiException(
+                response.code(),
+                status.path("message").asText("HTTP " + response.code()),
+                gone,
+                Duration.ofSeconds(seconds));
+    }
+
+    private <T> T await(CompletableFuture<T> response) {
         try {
             return response.get(timeout.toMillis(), TimeUnit.MILLISECONDS);
         } catch (InterruptedException e) {

@@ -1,5 +1,6 @@
 package dev.nsmith.cluster;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.nsmith.util.Subscription;
 import java.util.Collection;
 import java.util.Collections;
@@ -34,7 +35,13 @@ public final class Store<T> {
 
     Store() {}
 
-    static String key(String namespace, String name) {
+    static String keyOf(JsonNode object) {
+        return key(
+                object.at("/metadata/namespace").asText(),
+                object.at("/metadata/name").asText());
+    }
+
+    private static String key(String namespace, String name) {
         return namespace.isEmpty() ? name : namespace + "/" + name;
     }
 
@@ -61,8 +68,13 @@ public final class Store<T> {
         return () -> listeners.remove(listener);
     }
 
-    Set<String> keys() {
-        return items.keySet();
+    @Nullable
+    T get(String key) {
+        return items.get(key);
+    }
+
+    void retain(Set<String> keys) {
+        items.keySet().stream().filter(key -> !keys.contains(key)).toList().forEach(key -> set(key, null));
     }
 
     synchronized void set(String key, @Nullable T after) {

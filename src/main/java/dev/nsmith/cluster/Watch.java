@@ -6,12 +6,15 @@ import dev.nsmith.model.CacheStatus;
 import dev.nsmith.model.Resource;
 import dev.nsmith.util.Listeners;
 import dev.nsmith.util.Subscription;
+import java.io.BufferedReader;
+import java.io.IOException;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeUnit;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -22,14 +25,12 @@ import org.slf4j.LoggerFactory;
  * the store keeps what it last knew, and {@link #status()} says so.
  */
 public final class Watch<T> implements Subscription {
-
     private static final Logger LOG = LoggerFactory.getLogger(Watch.class);
     private static final Duration TICK = Duration.ofSeconds(1);
     private static final Duration RETRY = Duration.ofSeconds(5);
-    /** The informer reconnects by itself when the server ends a watch; this many ticks let it. */
-    private static final int RECONNECT_TICKS = 3;
-    /** How many ticks of silence it takes before the server is asked whether there really was nothing. */
-    private static final int QUIET_TICKS = 15;
+
+    /** The server ends each request after this long, so a longer silence shows a dead connection. */
+    private static final Duration TERM = Duration.ofSeconds(15);
 
     private final Cluster cluster;
     private final Metrics metrics;
@@ -37,9 +38,8 @@ public final class Watch<T> implements Subscription {
     private final Function<JsonNode, @Nullable T> parser;
     private final Store<T> store = new Store<>();
     private final Listeners statusListeners = new Listeners();
-    private final CountDownLatch tried = new CountDownLatch(1);
+    private final CompletableFuture<Boolean> tried = new CompletableFuture<>();
     private final Thread thread;
-
     private volatile CacheStatus status = CacheStatus.STARTING;
     private volatile String trouble = "not listed yet";
     private volatile @Nullable Resource resource;
@@ -50,13 +50,12 @@ public final class Watch<T> implements Subscription {
         this.metrics = metrics;
         this.selection = selection;
         this.parser = parser;
-        this.thread = new Thread(this::run, "watch " + selection);
+        this.thread = Threads.daemons("watch " + selection).newThread(this::run);
     }
 
     Watch<T> start() {
         metrics.observe(
                 Metrics.Gauge.CACHE_STALENESS, selection.toString(), () -> (System.nanoTime() - currentAt) / 1e9);
-        thread.setDaemon(true);
         thread.start();
         return this;
     }
@@ -84,6 +83,11 @@ public final class Watch<T> implements Subscription {
         return Optional.ofNullable(resource);
     }
 
+    /** How the kind is served, while the store can be trusted. */
+    public Optional<Resource> syncedResource() {
+        return resource().filter(served -> status == CacheStatus.SYNCED);
+    }
+
     /** Whether the store has this object as the server has it now, if the server has it at all. */
     public boolean knows(String namespace, String name) {
         return syncedResource().flatMap(served -> cluster.get(served, namespace, name)).stream()
@@ -97,19 +101,9 @@ public final class Watch<T> implements Subscription {
                         .contains(false));
     }
 
-    /** How the kind is served, while the store can be trusted. */
-    public Optional<Resource> syncedResource() {
-        return resource().filter(served -> status == CacheStatus.SYNCED);
-    }
-
     /** Waits for the first attempt to end, however it ends. */
-    public CacheStatus awaitFirstAttempt(Duration patience) {
-        try {
-            return tried.await(patience.toMillis(), TimeUnit.MILLISECONDS) ? status : CacheStatus.STARTING;
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            return status;
-        }
+    public void awaitFirstAttempt() {
+        tried.join();
     }
 
     public Subscription onStatusChange(Runnable listener) {
@@ -128,94 +122,91 @@ public final class Watch<T> implements Subscription {
     }
 
     private boolean isStored(JsonNode object) {
-        JsonNode metadata = object.path("metadata");
-        return Objects.equals(
-                parser.apply(object),
-                store.get(
-                        metadata.path("namespace").asText(),
-                        metadata.path("name").asText()));
+        return Objects.equals(parser.apply(object), store.get(Store.keyOf(object)));
     }
 
     private void run() {
-        try {
-            while (!thread.isInterrupted()) {
-                attempt();
-                TimeUnit.MILLISECONDS.sleep((status == CacheStatus.BROKEN ? TICK : RETRY).toMillis());
-            }
-        } catch (InterruptedException closed) {
-            thread.interrupt();
-        }
-    }
-
-    private void attempt() throws InterruptedException {
-        try {
-            Resource served = findResource().orElse(null);
-            resource = served;
-            if (served == null) {
-                currentAt = System.nanoTime();
-                become(CacheStatus.MISSING, "the cluster does not serve " + selection.kind());
-                List.copyOf(store.keys()).forEach(key -> store.set(key, null));
-                return;
-            }
-            try (Informer<T> informer = new Informer<>(cluster, served, selection, store, parser)) {
-                informer.start();
-                become(CacheStatus.SYNCED, "");
-                become(CacheStatus.BROKEN, supervise(informer, served));
-            }
-        } catch (RuntimeException e) {
-            if (!thread.isInterrupted()) {
+        while (!thread.isInterrupted()) {
+            try {
+                resource = findResource().orElse(null);
+                resource().ifPresentOrElse(this::follow, this::clear);
+            } catch (RuntimeException e) {
                 // A 403 is not final: a starting API server gives it, and a role may be granted later.
                 boolean forbidden = e instanceof ApiException refusal && refusal.isForbidden();
-                become(forbidden ? CacheStatus.FORBIDDEN : CacheStatus.BROKEN, String.valueOf(e.getMessage()));
+                if (!thread.isInterrupted()) {
+                    become(forbidden ? CacheStatus.FORBIDDEN : CacheStatus.BROKEN, String.valueOf(e.getMessage()));
+                }
             }
+            Threads.sleep(status == CacheStatus.BROKEN ? TICK : RETRY);
         }
     }
 
     /** A starting API server lists a CRD's kind a moment after it serves it, and that must not pass for "no objects". */
     private Optional<Resource> findResource() {
-        Cluster api = cluster.withTimeout(RETRY);
-        return api.discover(selection.kind())
-                .or(() -> resource().filter(last -> api.serves(last, selection.namespace(), selection.query())));
+        Cluster api = cluster.withTimeout(RETRY, Cluster.PATIENCE);
+        return api.discover(selection.kind()).or(() -> resource().filter(last -> api.serves(last, selection)));
     }
 
-    /** An informer can stop, or stop receiving, without an error. Returns the reason to start a new one. */
-    private String supervise(Informer<T> informer, Resource served) throws InterruptedException {
-        String position = "";
-        int quiet = 0;
-        for (int down = 0; down < RECONNECT_TICKS; down = informer.isWatching() ? 0 : down + 1) {
-            if (!position.equals(informer.position())) {
-                position = informer.position();
-                quiet = 0;
-                currentAt = System.nanoTime();
-            } else if (++quiet >= QUIET_TICKS) {
-                if (hasEventsAfter(position, served) && position.equals(informer.position())) {
-                    return "the watch stalled";
+    private void clear() {
+        currentAt = System.nanoTime();
+        become(CacheStatus.MISSING, "the cluster does not serve " + selection.kind());
+        store.retain(Set.of());
+    }
+
+    /** Lists, and then watches from there until something fails. */
+    private void follow(Resource served) {
+        Set<String> listed = new HashSet<>();
+        String version = cluster.list(served, selection, this::put, listed);
+        store.retain(listed);
+        while (!thread.isInterrupted()) {
+            long opened = System.nanoTime();
+            try (BufferedReader events =
+                    cluster.withTimeout(RETRY, Cluster.PATIENCE).openWatch(served, selection, version, TERM)) {
+                currentAt = opened;
+                become(CacheStatus.SYNCED, "");
+                for (String line = events.readLine();
+                        line != null && !thread.isInterrupted();
+                        line = events.readLine()) {
+                    version = apply(Http.object(line));
                 }
-                quiet = 0;
-                currentAt = System.nanoTime();
+            } catch (IOException e) {
+                throw new ApiException(Http.rootCause(e), e);
             }
-            TimeUnit.MILLISECONDS.sleep(TICK.toMillis());
+            // So that a server which ends every watch at once is not asked in a tight loop.
+            Threads.sleep(TICK.minusNanos(System.nanoTime() - opened));
         }
-        return "the watch ended";
     }
 
-    private boolean hasEventsAfter(String position, Resource served) throws InterruptedException {
-        String query = selection.query() + "&resourceVersion=" + Cluster.encode(position);
-        boolean any = !cluster.withTimeout(RETRY.multipliedBy(2))
-                .peek(served, selection.namespace(), query)
-                .isEmpty();
-        if (any) {
-            // An event that has only just happened is still on its way to a healthy informer.
-            TimeUnit.MILLISECONDS.sleep(TICK.toMillis());
+    /** Returns the version to go on from. */
+    private String apply(JsonNode event) {
+        JsonNode object = event.path("object");
+        switch (event.path("type").asText()) {
+            case "ADDED", "MODIFIED" -> put(object);
+            case "DELETED" -> store.set(Store.keyOf(object), null);
+            case "BOOKMARK" -> {}
+            default ->
+                throw new ApiException(
+                        object.path("code").asInt(), object.path("message").asText());
         }
-        return any;
+        currentAt = System.nanoTime();
+        return object.at("/metadata/resourceVersion").asText();
+    }
+
+    private String put(JsonNode object) {
+        String key = Store.keyOf(object);
+        try {
+            store.set(key, parser.apply(object));
+        } catch (RuntimeException e) {
+            LOG.error("cannot read {}; its last readable version stands", key, e);
+        }
+        return key;
     }
 
     private void become(CacheStatus next, String why) {
         CacheStatus previous = status;
         trouble = why;
         status = next;
-        tried.countDown();
+        tried.complete(true);
         if (!next.isKnown()) {
             metrics.failed("watch");
         }

@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /** Notices that the same change keeps being made to one object, which means that something keeps undoing it. */
 public final class Contention {
@@ -62,8 +63,17 @@ public final class Contention {
         return next.count() == FREE_REPEATS;
     }
 
+    /** Whether to make the change now. One that is fought over is reported and, during its pause, queued again. */
+    public boolean allows(String object, Object change, Runnable report, Consumer<Duration> requeue) {
+        Optional<Duration> pause = pauseBefore(object, change);
+        pause.ifPresent(unused -> report.run());
+        Optional<Duration> left = pause.filter(wait -> !wait.isZero());
+        left.ifPresent(requeue);
+        return left.isEmpty();
+    }
+
     /** If this change is being fought over, how long to wait before making it again; that may be no time at all. */
-    public synchronized Optional<Duration> pauseBefore(String object, Object change) {
+    synchronized Optional<Duration> pauseBefore(String object, Object change) {
         return streak(object, change)
                 .filter(Streak::isContested)
                 .map(streak ->

@@ -9,7 +9,6 @@ import dev.nsmith.model.Namespace;
 import dev.nsmith.model.Problem;
 import dev.nsmith.model.Resource;
 import dev.nsmith.model.Settings;
-import dev.nsmith.util.Json;
 import dev.nsmith.util.Subscription;
 import dev.nsmith.util.Text;
 import java.time.Instant;
@@ -110,7 +109,8 @@ public final class EventRecorder implements Subscription {
     private ObjectNode manifest(Event event, String name) {
         InvolvedObject subject = event.subject();
         String now = Instant.now().truncatedTo(ChronoUnit.SECONDS).toString();
-        ObjectNode manifest = Json.object()
+        ObjectNode manifest = EVENTS.kind()
+                .newObject(subject.namespace(), name)
                 .put("type", event.warning() ? "Warning" : "Normal")
                 .put("reason", event.reason())
                 .put("message", Text.printable(Text.shorten(event.message(), MAX_MESSAGE)))
@@ -118,7 +118,6 @@ public final class EventRecorder implements Subscription {
                 .put("firstTimestamp", now)
                 .put("lastTimestamp", now)
                 .put("count", 1);
-        manifest.putObject("metadata").put("name", name).put("namespace", subject.namespace());
         manifest.putObject("source").put("component", component);
         manifest.putObject("involvedObject")
                 .put("apiVersion", subject.kind().apiVersion())

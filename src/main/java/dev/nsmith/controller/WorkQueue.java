@@ -1,16 +1,19 @@
 package dev.nsmith.controller;
 
 import dev.nsmith.cluster.ApiException;
+import dev.nsmith.cluster.Threads;
 import dev.nsmith.metrics.Metrics;
 import dev.nsmith.util.Subscription;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -33,33 +36,51 @@ public final class WorkQueue<K> implements Subscription {
     private static final long FIRST_PAUSE_MILLIS = 100;
     private static final long LONGEST_PAUSE_MILLIS = 25_000;
 
+    /** The backlog gets one turn in this many, however much is urgent. */
+    private static final int BACKLOG_TURN = 8;
+
     private final String name;
+    private final int threads;
+    private final Predicate<K> isUrgent;
     private final Job<K> job;
     private final Metrics metrics;
     private final ScheduledThreadPoolExecutor workers;
 
-    private final Set<K> ready = new HashSet<>();
+    private final Set<K> urgent = new LinkedHashSet<>();
+    private final Set<K> backlog = new LinkedHashSet<>();
+    private final Set<K> addedWhileRunning = new HashSet<>();
     private final Set<K> running = new HashSet<>();
     private final Map<K, ScheduledFuture<?>> delayed = new HashMap<>();
     private final Map<K, Integer> failures = new HashMap<>();
+    private int busyWorkers;
+    private int turn;
 
     public WorkQueue(String name, int threads, Metrics metrics, Job<K> job) {
+        this(name, threads, metrics, key -> false, job);
+    }
+
+    /** Keys that are urgent when they are added go ahead of the others. */
+    public WorkQueue(String name, int threads, Metrics metrics, Predicate<K> isUrgent, Job<K> job) {
         this.name = name;
+        this.threads = threads;
+        this.isUrgent = isUrgent;
         this.job = job;
         this.metrics = metrics;
-        this.workers = new ScheduledThreadPoolExecutor(threads, task -> {
-            Thread thread = new Thread(task, name);
-            thread.setDaemon(true);
-            return thread;
-        });
+        this.workers = new ScheduledThreadPoolExecutor(threads, Threads.daemons(name));
         workers.setRemoveOnCancelPolicy(true);
         metrics.observe(Metrics.Gauge.QUEUE_DEPTH, name, this::depth);
     }
 
     public synchronized void add(K key) {
-        if (!workers.isShutdown() && ready.add(key) && !running.contains(key)) {
-            workers.execute(() -> process(key));
+        if (running.contains(key)) {
+            addedWhileRunning.add(key);
+        } else if (isUrgent.test(key)) {
+            backlog.remove(key);
+            urgent.add(key);
+        } else if (!urgent.contains(key)) {
+            backlog.add(key);
         }
+        wakeWorker();
     }
 
     /** Of several calls for one key the earliest time wins, so a burst of changes makes one run. */
@@ -72,9 +93,15 @@ public final class WorkQueue<K> implements Subscription {
         delayed.put(key, workers.schedule(() -> due(key), delay.toMillis(), TimeUnit.MILLISECONDS));
     }
 
+    /** Adds the key again and again, until the queue is closed. */
+    public void pollEvery(Duration period, K key) {
+        var unused = workers.scheduleWithFixedDelay(
+                () -> add(key), period.toMillis(), period.toMillis(), TimeUnit.MILLISECONDS);
+    }
+
     /** Whether nothing runs or is ready to. Keys that wait out a delay do not count. */
     public synchronized boolean isIdle() {
-        return ready.isEmpty() && running.isEmpty();
+        return depth() == 0 && running.isEmpty();
     }
 
     /** Waits until no work is left, retries included. */
@@ -93,7 +120,7 @@ public final class WorkQueue<K> implements Subscription {
     }
 
     private synchronized int depth() {
-        return ready.size();
+        return urgent.size() + backlog.size();
     }
 
     private synchronized void due(K key) {
@@ -101,8 +128,15 @@ public final class WorkQueue<K> implements Subscription {
         add(key);
     }
 
+    /** The pool gets no more tasks than it has threads, so that neither an urgent key nor a timer queues behind them. */
+    private void wakeWorker() {
+        if (!workers.isShutdown() && busyWorkers < Math.min(threads, running.size() + depth())) {
+            busyWorkers++;
+            workers.execute(() -> process(take()));
+        }
+    }
+
     private void process(K key) {
-        begin(key);
         Result result = Result.RETRY;
         try {
             result = job.run(key);
@@ -114,8 +148,8 @@ public final class WorkQueue<K> implements Subscription {
     }
 
     private void log(K key, RuntimeException error) {
-        // A conflict only means that a cache was a moment behind.
-        if (workers.isShutdown() || (error instanceof ApiException api && api.isConflict())) {
+        // Losing a race only means that a cache was a moment behind.
+        if (workers.isShutdown() || (error instanceof ApiException api && api.isStale())) {
             return;
         }
         metrics.failed(name);
@@ -127,23 +161,28 @@ public final class WorkQueue<K> implements Subscription {
     }
 
     /** The run that begins does whatever the key was waiting for; the job asks again if it needs to. */
-    private synchronized void begin(K key) {
-        ready.remove(key);
+    private synchronized K take() {
+        Set<K> lane = urgent.isEmpty() || (++turn % BACKLOG_TURN == 0 && !backlog.isEmpty()) ? backlog : urgent;
+        K key = lane.iterator().next();
+        lane.remove(key);
         running.add(key);
         cancelDelay(key);
+        return key;
     }
 
     private synchronized void finish(K key, Result result) {
         running.remove(key);
+        busyWorkers--;
         if (result == Result.DONE) {
             failures.remove(key);
         } else {
             int doublings = Math.min(failures.merge(key, 1, Integer::sum) - 1, 20);
             addAfter(key, Duration.ofMillis(Math.min(FIRST_PAUSE_MILLIS << doublings, LONGEST_PAUSE_MILLIS)));
         }
-        if (ready.remove(key)) {
+        if (addedWhileRunning.remove(key)) {
             add(key);
         }
+        wakeWorker();
         if (isIdle()) {
             notifyAll();
         }

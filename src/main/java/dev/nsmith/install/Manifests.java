@@ -2,8 +2,8 @@ package dev.nsmith.install;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.nsmith.model.Resource;
 import dev.nsmith.model.Settings;
-import dev.nsmith.util.Json;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -14,8 +14,8 @@ public final class Manifests {
     private Manifests() {}
 
     public static List<JsonNode> of(Installation installation) {
-        ObjectNode namespace = Json.object().put("apiVersion", "v1").put("kind", "Namespace");
-        namespace.putObject("metadata").put("name", installation.settings().ownNamespace());
+        ObjectNode namespace =
+                Resource.NAMESPACES.kind().newObject("", installation.settings().ownNamespace());
         List<JsonNode> objects = new ArrayList<>(List.of(namespace, Parts.read("crd.yaml")));
         objects.addAll(new Permissions(installation).objects());
         if (installation.webhookUrl() == null) {

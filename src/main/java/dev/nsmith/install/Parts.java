@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import dev.nsmith.model.Kind;
 import dev.nsmith.model.Settings;
-import dev.nsmith.util.Json;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -28,12 +28,8 @@ final class Parts {
 
     /** @param namespace empty for a cluster-scoped object */
     static ObjectNode object(String apiVersion, String kind, String namespace, String name) {
-        ObjectNode object = Json.object().put("apiVersion", apiVersion).put("kind", kind);
-        ObjectNode metadata = object.putObject("metadata").put("name", name);
-        if (!namespace.isEmpty()) {
-            metadata.put("namespace", namespace);
-        }
-        metadata.putObject("labels").put("app.kubernetes.io/name", Settings.NAME);
+        ObjectNode object = Kind.of(apiVersion, kind).newObject(namespace, name);
+        object.withObject("/metadata/labels").put("app.kubernetes.io/name", Settings.NAME);
         return object;
     }
 }

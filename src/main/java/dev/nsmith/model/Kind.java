@@ -1,6 +1,8 @@
 package dev.nsmith.model;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.nsmith.util.Json;
 
 /** A kind of Kubernetes object, as a manifest names it. */
 public record Kind(String group, String version, String name) implements Comparable<Kind> {
@@ -20,6 +22,16 @@ public record Kind(String group, String version, String name) implements Compara
 
     public String apiVersion() {
         return group.isEmpty() ? version : group + "/" + version;
+    }
+
+    /** An object with nothing but its identity. The namespace is empty for a cluster-scoped one. */
+    public ObjectNode newObject(String namespace, String objectName) {
+        ObjectNode object = Json.object().put("apiVersion", apiVersion()).put("kind", name);
+        ObjectNode metadata = object.putObject("metadata").put("name", objectName);
+        if (!namespace.isEmpty()) {
+            metadata.put("namespace", namespace);
+        }
+        return object;
     }
 
     /** The same for every version of one kind, since all versions hold the same objects. */

@@ -1,5 +1,7 @@
 package dev.nsmith.model;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
 import java.util.Locale;
 
 /**
@@ -8,7 +10,15 @@ import java.util.Locale;
  * @param namespace empty for a cluster-scoped object
  * @param source what asks for it: "rule teams", "brokers", "policy gov/audit"
  */
-public record ObjectChange(Action action, Kind kind, String namespace, String name, String source) {
+public record ObjectChange(
+        Action action, Kind kind, String namespace, String name, String source, List<FieldChange> fields) {
+    /** One field of an update. A value that is absent is a missing node. */
+    public record FieldChange(String path, JsonNode from, JsonNode to) {}
+
+    public ObjectChange(Action action, Kind kind, String namespace, String name, String source) {
+        this(action, kind, namespace, name, source, List.of());
+    }
+
     public enum Action {
         CREATE,
         UPDATE,

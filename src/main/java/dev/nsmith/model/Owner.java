@@ -6,6 +6,7 @@ package dev.nsmith.model;
  * @param installation empty for a feature, which does the same in every installation
  */
 public record Owner(String name, String installation) implements Comparable<Owner> {
+    public static final Owner NSMITH = new Owner(Settings.NAME, "");
     public static final Owner HIERARCHY = of(Feature.HIERARCHY);
 
     public static Owner of(Feature feature) {

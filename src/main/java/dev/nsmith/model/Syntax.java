@@ -1,5 +1,7 @@
 package dev.nsmith.model;
 
+import dev.nsmith.util.Text;
+import dev.nsmith.util.UserError;
 import java.util.Locale;
 import java.util.regex.Pattern;
 
@@ -17,6 +19,13 @@ public final class Syntax {
 
     public static boolean isNamespaceName(String name) {
         return name.length() <= 63 && NAMESPACE.matcher(name).matches();
+    }
+
+    public static void requireNamespaceName(String what, String name) {
+        if (!isNamespaceName(name)) {
+            throw new UserError(what + ": " + Text.quote(name)
+                    + " is not a namespace name (up to 63 of a-z, 0-9 and -; no patterns)");
+        }
     }
 
     public static boolean isSubdomain(String name) {

@@ -15,7 +15,7 @@ import java.time.Instant;
  * Everything outside a namespace that its plan depends on.
  *
  * @param installation {@code kube-system}'s UID and where the rules come from
- * @param now stands for the creation time of a namespace that is not stored yet
+ * @param now when they were gathered; it stands for the creation time of a namespace that is not stored yet
  */
 public record Facts(Settings settings, String installation, RuleSet rules, Tree tree, Rancher rancher, Instant now) {
     public static String installation(String kubeSystemUid, boolean rulesFromFiles) {
@@ -24,6 +24,10 @@ public record Facts(Settings settings, String installation, RuleSet rules, Tree 
 
     public Facts withTree(Tree newTree) {
         return new Facts(settings, installation, rules, newTree, rancher, now);
+    }
+
+    public Facts withRules(RuleSet newRules, Instant asOf) {
+        return new Facts(settings, installation, newRules, tree, rancher, asOf);
     }
 
     public Position positionOf(Namespace namespace) {

@@ -34,9 +34,15 @@ record Placeholders(Rule rule, PlanInput input, Position position, Draft draft) 
     boolean isUnknown(Placeholder gap) {
         return switch (gap.type()) {
             case NAME, USER -> true;
-            case PARENT, LABELS -> position.isOrphan();
+            case PARENT -> isParentUnknown();
+            case LABELS -> position.isOrphan();
             case MATCH -> false;
         };
+    }
+
+    /** It names a parent, but is an orphan, or the hierarchy is off. */
+    boolean isParentUnknown() {
+        return position.parent() == null && Position.declaredParent(input.namespace()) != null;
     }
 
     /** Reports what is skipped, unless the reconciler is about to finish it. */

@@ -30,7 +30,7 @@ import java.util.stream.Collectors;
  *
  * @param changes sorted by key; the record's is among them
  * @param objects those that its rules define
- * @param releases whether an owner's unwanted objects may be pruned
+ * @param input like {@code facts} and {@code takeBack}, what it was made from
  */
 public record Plan(
         Namespace after,
@@ -38,14 +38,23 @@ public record Plan(
         Position position,
         Managed managed,
         List<DesiredObject> objects,
-        Predicate<Owner> releases,
         List<Problem> problems,
-        Trace trace) {
+        Trace trace,
+        PlanInput input,
+        Facts facts,
+        TakeBack takeBack) {
+    /** Whether an owner's unwanted objects may be pruned. */
+    public Predicate<Owner> releases() {
+        return owner -> takeBack.allowed()
+                && takeBack.speaksFor(owner, facts)
+                && !trace.undecided().contains(owner);
+    }
 
     /** This plan, with a record that no longer lists kinds in which nothing is left to prune. */
     public Plan forgetting(Set<Kind> emptied) {
         Set<OwnedKind> kinds = new HashSet<>(managed.kinds());
-        if (!kinds.removeIf(owned -> emptied.contains(owned.kind()) && releases.test(owned.owner()))) {
+        if (!kinds.removeIf(
+                owned -> emptied.contains(owned.kind()) && releases().test(owned.owner()))) {
             return this;
         }
         Managed smaller = managed.withKinds(kinds);
@@ -61,13 +70,13 @@ public record Plan(
             all.add(new Change(Keys.RECORD, stored, text, Write.RECORD));
             all.sort(Comparator.comparing(Change::key));
         }
-        return new Plan(after.withKeys(keys), all, position, smaller, objects, releases, problems, trace);
+        return new Plan(after.withKeys(keys), all, position, smaller, objects, problems, trace, input, facts, takeBack);
     }
 
     /** The record's kinds that no rule wants here any more. */
     public Set<Kind> unwantedKinds() {
         Set<Kind> kinds = managed.kinds().stream()
-                .filter(owned -> releases.test(owned.owner()))
+                .filter(owned -> releases().test(owned.owner()))
                 .map(OwnedKind::kind)
                 .collect(Collectors.toCollection(HashSet::new));
         objects.stream().filter(DesiredObject::isPruned).forEach(object -> kinds.remove(object.kind()));
@@ -77,7 +86,16 @@ public record Plan(
     /** What is left of this plan once the API server has stored its changes. */
     public Plan carriedOut(Namespace stored) {
         return new Plan(
-                stored, List.of(), position, StoredRecord.of(stored).managed(), objects, releases, problems, trace);
+                stored,
+                List.of(),
+                position,
+                StoredRecord.of(stored).managed(),
+                objects,
+                problems,
+                trace,
+                input,
+                facts,
+                takeBack);
     }
 
     public Optional<Change> changeTo(Key key) {

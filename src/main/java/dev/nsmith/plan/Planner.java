@@ -16,7 +16,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /**
@@ -108,18 +107,18 @@ public final class Planner {
             problems.add(Problem.of(
                     Reason.UNREADABLE_RECORD, "the record was garbled, so nothing that it listed is taken back"));
         }
-        Predicate<Owner> releases = owner -> takeBack.allowed()
-                && takeBack.speaksFor(owner, facts)
-                && !last.trace().undecided().contains(owner);
+
         return new Plan(
                 last.after(),
                 changes,
                 position,
                 last.managed(),
                 last.objects(),
-                releases,
                 List.copyOf(problems),
-                last.trace());
+                last.trace(),
+                input,
+                facts,
+                takeBack);
     }
 
     private static Pass last(List<Pass> passes) {

@@ -131,7 +131,9 @@ final class RulesStep {
         rule.removed().forEach(key -> draft.write(key, new Write(Write.Cause.REMOVED, owner, null, false)));
         for (Key.Section section : Key.Section.values()) {
             eachIn(section, rule.defaults(), (key, template) -> setDefault(rule, key, template, placeholders));
-            rule.inherited().stream().filter(key -> key.section() == section).forEach(key -> inherit(rule, key));
+            rule.inherited().stream()
+                    .filter(key -> key.section() == section)
+                    .forEach(key -> inherit(rule, key, placeholders));
             eachIn(
                     section,
                     rule.enforced(),
@@ -159,9 +161,9 @@ final class RulesStep {
                         draft.write(key, new Write(Write.Cause.DEFAULT, facts.owner(rule), value, rule.prune())));
     }
 
-    private void inherit(Rule rule, Key key) {
+    private void inherit(Rule rule, Key key, Placeholders placeholders) {
         Namespace parent = position.parent() == null ? null : facts.tree().get(position.parent());
-        if (position.isOrphan()) {
+        if (placeholders.isParentUnknown()) {
             draft.hold(facts.owner(rule), key);
         } else if (parent != null && parent.get(key) != null) {
             draft.write(key, new Write(Write.Cause.INHERITED, facts.owner(rule), parent.get(key), rule.prune()));

@@ -2,6 +2,7 @@ package dev.nsmith.plan;
 
 import dev.nsmith.model.Key;
 import dev.nsmith.model.Owner;
+import dev.nsmith.rules.RuleSet;
 import java.util.Set;
 import java.util.function.Predicate;
 
@@ -25,6 +26,11 @@ public record TakeBack(boolean allowed, Predicate<String> deleted, Set<Key> spar
 
     public TakeBack sparing(Set<Key> keys) {
         return new TakeBack(allowed, deleted, keys);
+    }
+
+    /** This one, but a rule among these never counts as deleted: whoever sees it go has not waited for it to return. */
+    public TakeBack keeping(RuleSet known) {
+        return new TakeBack(allowed, deleted.and(rule -> !known.contains(rule)), spared);
     }
 
     boolean spares(Key key) {

@@ -30,6 +30,10 @@ public record Trace(
 
     /** Whether the holder of an object may still want it, and would then win it from the other rule. */
     public boolean holdsAgainst(Owner holder, Owner other) {
-        return undecided.contains(holder) && turns.indexOf(holder) > turns.indexOf(other);
+        return undecided.contains(holder) && outranks(holder, other);
+    }
+
+    public boolean outranks(Owner holder, Owner other) {
+        return turns.indexOf(holder) > turns.indexOf(other);
     }
 }

@@ -1,7 +1,6 @@
 package dev.nsmith.plan;
 
 import dev.nsmith.model.Owner;
-import dev.nsmith.model.Settings;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,7 +23,7 @@ public record Write(Cause cause, Owner owner, @Nullable String value, boolean re
         RECORD
     }
 
-    static final Write RECORD = new Write(Cause.RECORD, new Owner(Settings.NAME, ""), null, false);
+    static final Write RECORD = new Write(Cause.RECORD, Owner.NSMITH, null, false);
 
     public String describe() {
         return switch (cause) {

@@ -35,9 +35,8 @@ final class Blueprint {
             annotations.remove(TRIGGER_UPDATE);
         }
 
-        ObjectNode replica =
-                Json.object().put("apiVersion", Ocm.POLICY.apiVersion()).put("kind", Ocm.POLICY.name());
-        ObjectNode metadata = replica.putObject("metadata").put("name", name).put("namespace", cluster);
+        ObjectNode replica = Ocm.POLICY.newObject(cluster, name);
+        ObjectNode metadata = replica.withObjectProperty("metadata");
         metadata.set("labels", labels);
         metadata.set("annotations", annotations);
         return replica.set(

@@ -88,12 +88,13 @@ public final class PolicyController {
             return;
         }
         Optional<Fingerprint> wanted = propagation.wanted(slot.namespace());
-        Duration pause = contention.pauseBefore(slot.toString(), wanted).orElse(Duration.ZERO);
-        if (!pause.isZero()) {
-            noteObstacle(slot, "something keeps undoing changes to the replica; is another propagator running?");
-            requests.addAfter(slot, pause);
-        } else if (write(slot)) {
-            contention.made(slot.toString(), wanted);
+        // A namespace that is made anew has had no fight yet.
+        Namespace home = hub.namespaces.store().get("", slot.namespace());
+        String replica = slot + " " + (home == null ? "" : home.uid());
+        Runnable report = () ->
+                noteObstacle(slot, "something keeps undoing changes to the replica; is another propagator running?");
+        if (contention.allows(replica, wanted, report, pause -> requests.addAfter(slot, pause)) && write(slot)) {
+            contention.made(replica, wanted);
         }
     }
 

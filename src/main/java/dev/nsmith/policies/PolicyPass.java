@@ -10,7 +10,6 @@ import dev.nsmith.model.Problem;
 import dev.nsmith.model.Reason;
 import dev.nsmith.model.Settings;
 import dev.nsmith.util.Subscription;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -20,7 +19,7 @@ import org.slf4j.LoggerFactory;
 /** One pass over every Policy, for {@code plan} and {@code backfill}. It decides and writes as {@link PolicyController} does. */
 public final class PolicyPass implements Subscription {
     private static final Logger LOG = LoggerFactory.getLogger(PolicyPass.class);
-    private static final Duration PATIENCE = Duration.ofMinutes(5);
+
     private static final int STATUS_WRITERS = 4;
 
     private final Cluster cluster;
@@ -43,8 +42,8 @@ public final class PolicyPass implements Subscription {
     /** Waits for the caches, and writes nothing. */
     public static PolicyPass read(Cluster cluster, Metrics metrics, Watch<Namespace> namespaces, Settings settings) {
         HubCache hub = new HubCache(cluster, namespaces, settings);
-        namespaces.awaitFirstAttempt(PATIENCE);
-        hub.watches().forEach(watch -> watch.awaitFirstAttempt(PATIENCE));
+        namespaces.awaitFirstAttempt();
+        hub.watches().forEach(Watch::awaitFirstAttempt);
         PolicyPass pass = new PolicyPass(cluster, metrics, hub);
         pass.survey();
         return pass;

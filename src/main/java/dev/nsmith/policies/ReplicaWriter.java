@@ -55,8 +55,7 @@ final class ReplicaWriter {
             } else if (!deletionCheck.passes(root)) {
                 throw ApiException.stale("the caches are behind the API server");
             } else {
-                String version = stored.at("/metadata/resourceVersion").asText();
-                cluster.delete(hub.policyResource(), slot.namespace(), slot.name(), existing.uid(), version);
+                cluster.delete(hub.policyResource(), stored);
             }
         });
         return needed;

@@ -1,4 +1,4 @@
-/** The one provisioner: creates, repairs and prunes the objects that rules and features want. */
+/** Reads a cluster's objects for a diff, and applies what the diff decides. */
 @NullMarked
 package dev.nsmith.provision;
 

@@ -1,64 +1,95 @@
 package dev.nsmith.reconcile;
 
 import dev.nsmith.caches.Caches;
+import dev.nsmith.cluster.ApiException;
 import dev.nsmith.cluster.Cluster;
+import dev.nsmith.controller.Contention;
 import dev.nsmith.controller.EventRecorder;
+import dev.nsmith.controller.WorkQueue;
 import dev.nsmith.metrics.Metrics;
+import dev.nsmith.model.Namespace;
+import dev.nsmith.model.Owner;
+import dev.nsmith.model.Reason;
 import dev.nsmith.model.Settings;
-import dev.nsmith.provision.Provisioner;
+import dev.nsmith.objects.Diff;
+import dev.nsmith.plan.Change;
+import dev.nsmith.plan.Plan;
+import dev.nsmith.plan.PlanInput;
+import dev.nsmith.plan.Planner;
+import dev.nsmith.provision.Observer;
 import dev.nsmith.rules.RuleSet;
 import dev.nsmith.source.ClusterRules;
 import dev.nsmith.source.RuleSource;
 import dev.nsmith.util.Listeners;
 import dev.nsmith.util.Subscription;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** The leader's work on namespaces: the jobs, and what sets them going. */
+/** Drives the {@link Sync} for the leader. Keys and objects each have a queue, so that no backlog of objects delays a label. */
 public final class Reconciler implements Subscription {
-    private final RuleSource rules;
-    private final DeletedRules deletedRules;
-    private final Provisioner provisioner;
-    private final ObjectJob objects;
-    private final KeyJob keys;
-    private final Triggers triggers;
-    private final Listeners statusMayChange = new Listeners();
-    private final List<Subscription> parts = new ArrayList<>();
+    private static final int THREADS = 8;
 
-    private volatile RuleSet queuedFor = RuleSet.EMPTY;
+    /** No watch tells when a foreign object goes or a role is granted, so those namespaces are polled. */
+    private static final Duration RECHECK = Duration.ofSeconds(10);
+
+    /** Keeps that polling under ten namespaces a second, however many wait. */
+    private static final Duration RECHECK_SHARE = Duration.ofMillis(100);
+
+    private final Caches caches;
+    private final RuleSource rules;
+    private final Progress progress = new Progress();
+    private final Listeners statusMayChange = new Listeners();
+    private final WorkQueue<String> keys;
+    private final WorkQueue<String> objects;
+    private final NamespaceTriggers triggers;
+    private final DeletedRules deletedRules;
+    private final ProblemTracker tracker;
+    private final Observer observer;
+    private final Sync sync;
+    private final List<Subscription> parts = new ArrayList<>();
+    private volatile @Nullable RuleSet queuedFor;
 
     /** Starts at once, with a look at every namespace. */
-    public Reconciler(
-            Cluster cluster,
-            Metrics metrics,
-            Settings settings,
-            Caches caches,
-            RuleSource rules,
-            Duration takeBackAfter) {
+    public Reconciler(Cluster cluster, Metrics metrics, Caches caches, RuleSource rules, Duration takeBackAfter) {
         EventRecorder events = new EventRecorder(cluster, metrics, Settings.NAME);
-        Findings findings = new Findings(events, statusMayChange::tell);
+        this.caches = caches;
         this.rules = rules;
-        this.deletedRules = new DeletedRules(rules, takeBackAfter, metrics);
-        this.provisioner = new Provisioner(cluster, metrics, settings, caches, events);
-        CachedPlans plans = new CachedPlans(caches, rules, deletedRules);
-        this.objects = new ObjectJob(plans, findings, provisioner, metrics);
-        this.keys = new KeyJob(cluster, metrics, plans, findings, objects);
-        this.triggers = new Triggers(caches, keys.queue::add, statusMayChange::tell);
-        parts.addAll(List.of(provisioner, events, deletedRules, objects.queue, keys.queue));
-
+        this.keys = new WorkQueue<>("namespaces", THREADS, metrics, progress::isUrgent, this::syncKeys);
+        this.objects = new WorkQueue<>("objects", THREADS, metrics, progress::isUrgent, this::syncObjects);
+        this.triggers = new NamespaceTriggers(caches, progress, keys, statusMayChange::tell);
+        this.deletedRules = new DeletedRules(
+                rules,
+                takeBackAfter,
+                Duration.ofSeconds(30),
+                metrics,
+                () -> !keys.isIdle() || !objects.isIdle(),
+                triggers::everything);
+        this.tracker = new ProblemTracker(events, statusMayChange::tell);
+        this.observer = new Observer(cluster, caches.settings(), triggers);
+        LeaderGate gate = new LeaderGate(new Contention(Clock.systemUTC(), metrics), keys::addAfter);
+        this.sync = new Sync(cluster, metrics, observer, events, new LivePlanner(cluster, rules::read), gate);
+        parts.addAll(List.of(
+                observer,
+                events,
+                deletedRules,
+                gate,
+                objects,
+                keys,
+                triggers.listen(),
+                rules.onChange(this::rulesChanged)));
         if (rules instanceof ClusterRules stored) {
-            StatusWriter status =
-                    new StatusWriter(cluster, metrics, stored, caches, findings, provisioner, this::hasApplied);
+            StatusWriter status = new StatusWriter(cluster, metrics, stored, caches, tracker, observer, this::finished);
             parts.addAll(List.of(status, statusMayChange.add(status::request)));
         }
-        provisioner.listen(triggers);
-        parts.addAll(List.of(
-                deletedRules.onVerdict(triggers::everything),
-                caches.namespaceWatch().store().listen(triggers::namespaceChanged),
-                caches.subnamespaceWatch().store().listen(triggers::subnamespaceChanged),
-                caches.onGeneralChange(triggers::everything),
-                rules.onChange(this::rulesChanged)));
         rulesChanged();
     }
 
@@ -70,12 +101,116 @@ public final class Reconciler implements Subscription {
     private synchronized void rulesChanged() {
         RuleSet current = rules.current();
         deletedRules.rulesChanged();
-        provisioner.prepare(current);
+        observer.prepare(current);
         triggers.everything();
         queuedFor = current;
     }
 
-    private boolean hasApplied(RuleSet current) {
-        return queuedFor == current && provisioner.isPrepared() && keys.queue.isIdle() && objects.queue.isIdle();
+    private Predicate<Owner> finished(RuleSet current) {
+        return queuedFor == current ? progress.finished() : owner -> false;
+    }
+
+    /** Null if there is nothing to do, for good or for now. A cache that recovers queues everything again. */
+    private @Nullable Plan plan(String name) {
+        Namespace namespace = caches.get(name);
+        return namespace == null || namespace.terminating() || !caches.isSynced()
+                ? null
+                : Planner.plan(
+                        PlanInput.stored(namespace).unattended(),
+                        caches.facts(rules.current()),
+                        deletedRules.takeBack());
+    }
+
+    private WorkQueue.Result syncKeys(String name) {
+        long began = progress.now();
+        Set<Owner> withKeys = new HashSet<>();
+        Set<Owner> withObjects = new HashSet<>();
+        try {
+            Plan plan = plan(name);
+            if (plan != null) {
+                return syncKeys(plan, withKeys, withObjects);
+            }
+            if (caches.isSynced()) {
+                tracker.gone(name);
+                triggers.dependencies.declare(name, Set.of());
+                observer.forget(name, uid -> true);
+            }
+            return WorkQueue.Result.DONE;
+        } finally {
+            progress.planned(name, began, withKeys, withObjects);
+            if (!withObjects.isEmpty()) {
+                objects.add(name);
+            }
+        }
+    }
+
+    private WorkQueue.Result syncKeys(Plan plan, Set<Owner> withKeys, Set<Owner> withObjects) {
+        String name = plan.after().name();
+        triggers.dependencies.declare(
+                name, observer.sources().dependencies(plan).collect(Collectors.toSet()));
+        Diff cached = observer.cachedDiff(plan);
+        cached.actions().forEach(action -> withObjects.add(action.owner()));
+        deletedRules.notice(Stream.concat(plan.managed().owners().stream(), withObjects.stream()), plan.facts());
+        SyncResult result = new SyncResult(plan, observer.sources());
+        result.problems.addAll(plan.problems());
+        if (!plan.changes().isEmpty()) {
+            triggers.expect(plan.after());
+        }
+        try {
+            sync.keys(plan, cached, result);
+            // Another webhook that undoes the patch inside the request leaves no event to come back on.
+            boolean sent = !result.changes.isEmpty() || !result.undone.isEmpty();
+            return sent && result.stored.resourceVersion().equals(plan.after().resourceVersion())
+                    ? WorkQueue.Result.RETRY
+                    : WorkQueue.Result.DONE;
+        } catch (ApiException e) {
+            Owner owner = Stream.concat(
+                            Change.ofKeys(plan.changes()).stream()
+                                    .map(change -> change.reason().owner()),
+                            Stream.of(Owner.NSMITH))
+                    .findFirst()
+                    .orElseThrow();
+            if (e.isStale()) {
+                result.pending.add(owner);
+            } else if (!e.isTransient()) {
+                result.problems.add(
+                        owner.problem(Reason.PATCH_REFUSED, "cannot update the namespace: " + e.getMessage()));
+            }
+            throw e;
+        } finally {
+            if (!result.pending.isEmpty()) {
+                withKeys.addAll(result.pending);
+                withKeys.addAll(plan.trace().turns());
+            }
+            tracker.planned(plan.after(), plan.trace().applied(), result.problems);
+            if (withObjects.isEmpty()) {
+                tracker.provisioned(plan.after(), List.of());
+                observer.forget(name, cached.observed().formerMarks()::containsKey);
+            }
+        }
+    }
+
+    private WorkQueue.Result syncObjects(String name) {
+        long began = progress.now();
+        Set<Owner> pending = Set.of();
+        try {
+            Plan plan = plan(name);
+            if (plan == null) {
+                return WorkQueue.Result.DONE;
+            }
+            SyncResult result = new SyncResult(plan, observer.sources());
+            sync.objects(plan, result);
+            pending = result.pending;
+            tracker.provisioned(plan.after(), result.problems);
+            if (!result.problems.isEmpty()) {
+                objects.addAfter(
+                        name,
+                        Collections.max(
+                                List.of(RECHECK, RECHECK_SHARE.multipliedBy(tracker.namespacesWithObjectProblems()))));
+            }
+            return result.passingFault().isEmpty() ? WorkQueue.Result.DONE : WorkQueue.Result.RETRY;
+        } finally {
+            progress.provisioned(name, began, pending);
+        }
     }
 }

@@ -1,4 +1,4 @@
-/** Brings stored namespaces in line: continuously on the leader, or in one pass. */
+/** The one sync of a namespace, and the leader that drives it. */
 @NullMarked
 package dev.nsmith.reconcile;
 

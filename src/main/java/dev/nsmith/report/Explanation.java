@@ -9,7 +9,6 @@ import dev.nsmith.model.Keys;
 import dev.nsmith.model.Problem;
 import dev.nsmith.plan.Plan;
 import dev.nsmith.plan.Write;
-import dev.nsmith.reconcile.Outcome;
 import dev.nsmith.rules.RuleSet;
 import dev.nsmith.util.Json;
 import dev.nsmith.util.Text;
@@ -26,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param pending what would change
  */
-public record Explanation(Plan plan, RuleSet rules, List<DesiredObject> objects, Outcome pending) {
+public record Explanation(Plan plan, RuleSet rules, List<DesiredObject> objects, NamespaceResult pending) {
 
     /** One value that a key had on the way; with no write, the users' own. */
     private record Layer(@Nullable String value, @Nullable Write write) {

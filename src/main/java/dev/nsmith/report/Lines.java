@@ -3,7 +3,6 @@ package dev.nsmith.report;
 import dev.nsmith.model.Keys;
 import dev.nsmith.model.ObjectChange;
 import dev.nsmith.plan.Change;
-import dev.nsmith.reconcile.Outcome;
 import dev.nsmith.util.Text;
 import java.util.List;
 import java.util.Objects;
@@ -14,12 +13,12 @@ import java.util.stream.Stream;
 final class Lines {
     private Lines() {}
 
-    static List<String> of(Outcome outcome) {
+    static List<String> of(NamespaceResult result) {
         List<String> lines = Stream.concat(
-                        outcome.keyChanges().stream().map(Lines::of),
-                        outcome.objects().stream().map(Lines::of))
+                        result.keyChanges().stream().map(Lines::of),
+                        result.objects().stream().map(Lines::of))
                 .toList();
-        return lines.isEmpty() && outcome.hasChanges()
+        return lines.isEmpty() && result.hasChanges()
                 ? List.of("~ " + Keys.RECORD + "  (only nsmith's record changes)")
                 : lines;
     }
@@ -39,13 +38,13 @@ final class Lines {
     }
 
     /** Equal for namespaces whose changes differ only in values, or in the names that come from their own. */
-    static List<String> shape(Outcome outcome) {
+    static List<String> shape(NamespaceResult result) {
         return Stream.concat(
-                        outcome.keyChanges().stream()
+                        result.keyChanges().stream()
                                 .map(change -> ChangeType.of(change).sign
                                         + (change.reason().owner().isRule() ? change.key() : "")
                                         + change.reason().describe()),
-                        outcome.objects().stream()
+                        result.objects().stream()
                                 .map(change -> ChangeType.of(change).sign + change.kind() + change.source()))
                 .toList();
     }

@@ -1,7 +1,6 @@
 package dev.nsmith.report;
 
 import dev.nsmith.model.Problem;
-import dev.nsmith.reconcile.Outcome;
 import java.util.List;
 
 /**
@@ -10,25 +9,32 @@ import java.util.List;
  * @param examined how many namespaces were looked at
  * @param general problems that concern no one namespace
  */
-public record Report(int examined, List<Outcome> outcomes, List<Problem> general) {
-    public List<Outcome> changed() {
-        return outcomes.stream().filter(Outcome::hasChanges).toList();
+public record Report(int examined, List<NamespaceResult> results, List<Problem> general) {
+    public NamespaceResult of(String namespace) {
+        return results.stream()
+                .filter(result -> result.namespace().equals(namespace))
+                .findAny()
+                .orElse(NamespaceResult.nothing(namespace));
     }
 
-    public List<Outcome> failed() {
-        return outcomes.stream().filter(outcome -> outcome.failure() != null).toList();
+    public List<NamespaceResult> changed() {
+        return results.stream().filter(NamespaceResult::hasChanges).toList();
+    }
+
+    public List<NamespaceResult> failed() {
+        return results.stream().filter(result -> result.failure() != null).toList();
     }
 
     long keys(ChangeType action) {
-        return outcomes.stream()
-                .flatMap(outcome -> outcome.keyChanges().stream())
+        return results.stream()
+                .flatMap(result -> result.keyChanges().stream())
                 .filter(change -> ChangeType.of(change) == action)
                 .count();
     }
 
     long objects(ChangeType action) {
-        return outcomes.stream()
-                .flatMap(outcome -> outcome.objects().stream())
+        return results.stream()
+                .flatMap(result -> result.objects().stream())
                 .filter(change -> ChangeType.of(change) == action)
                 .count();
     }

@@ -8,7 +8,6 @@ import dev.nsmith.model.Kind;
 import dev.nsmith.model.Problem;
 import dev.nsmith.plan.Change;
 import dev.nsmith.plan.Write;
-import dev.nsmith.reconcile.Outcome;
 import dev.nsmith.util.Json;
 import java.util.List;
 import java.util.Locale;
@@ -20,7 +19,7 @@ public final class ReportJson {
     public static JsonNode of(Report report) {
         ObjectNode json = Json.object();
         ArrayNode namespaces = json.putArray("namespaces");
-        report.outcomes().forEach(outcome -> namespaces.add(of(outcome)));
+        report.results().forEach(result -> namespaces.add(of(result)));
         json.set("warnings", problems(report.general()));
         json.putObject("totals")
                 .put("namespaces", report.examined())
@@ -35,23 +34,23 @@ public final class ReportJson {
         return json;
     }
 
-    static ObjectNode of(Outcome outcome) {
-        ObjectNode json = Json.object().put("name", outcome.namespace());
+    static ObjectNode of(NamespaceResult result) {
+        ObjectNode json = Json.object().put("name", result.namespace());
         ArrayNode changes = json.putArray("changes");
-        for (Change change : outcome.keyChanges()) {
+        for (Change change : result.keyChanges()) {
             changes.add(key(change.key())
                     .put("action", word(ChangeType.of(change)))
                     .put("old", change.from())
                     .put("new", change.to())
                     .setAll(source(change.reason())));
         }
-        json.put("recordChanged", outcome.changes().stream().anyMatch(Change::isRecord));
+        json.put("recordChanged", result.changes().stream().anyMatch(Change::isRecord));
         ArrayNode objects = json.putArray("objects");
-        outcome.objects()
+        result.objects()
                 .forEach(change -> objects.add(object(change.kind(), change.name(), change.source())
                         .put("action", change.action().toString())));
-        json.set("warnings", problems(outcome.problems()));
-        return json.put("error", outcome.failure());
+        json.set("warnings", problems(result.problems()));
+        return json.put("error", result.failure());
     }
 
     static ObjectNode key(Key key) {

@@ -1,7 +1,6 @@
 package dev.nsmith.report;
 
 import dev.nsmith.model.Problem;
-import dev.nsmith.reconcile.Outcome;
 import dev.nsmith.util.Text;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -18,7 +17,7 @@ public final class ReportText {
     /** Past this many groups that differ only in their values, one example stands for all. */
     private static final int VARIANTS_SHOWN = 4;
 
-    private record Group(List<Outcome> members, boolean valuesDiffer) {}
+    private record Group(List<NamespaceResult> members, boolean valuesDiffer) {}
 
     private final Report report;
     private final Style style;
@@ -48,8 +47,8 @@ public final class ReportText {
         printChanges();
         printWarnings();
         report.failed()
-                .forEach(outcome ->
-                        out.add(style.warning("Not finished: " + outcome.namespace() + ": " + outcome.failure())));
+                .forEach(result ->
+                        out.add(style.warning("Not finished: " + result.namespace() + ": " + result.failure())));
         String namespaces = Text.count(report.examined(), "namespace");
         if (report.changed().isEmpty()) {
             out.add(style.bold("No changes in " + namespaces + "."));
@@ -60,7 +59,7 @@ public final class ReportText {
                 report.keys(ChangeType.ADD),
                 report.keys(ChangeType.CHANGE),
                 report.keys(ChangeType.REMOVE));
-        if (report.outcomes().stream().anyMatch(outcome -> !outcome.objects().isEmpty())) {
+        if (report.results().stream().anyMatch(result -> !result.objects().isEmpty())) {
             totals += objectTotals.formatted(
                     report.objects(ChangeType.ADD),
                     report.objects(ChangeType.CHANGE),
@@ -73,9 +72,9 @@ public final class ReportText {
     private void printChanges() {
         List<Group> groups = groups();
         for (Group group : shown(groups)) {
-            Outcome first = group.members().get(0);
-            out.add(style.bold(
-                    names(group.members().stream().map(Outcome::namespace).toList())));
+            NamespaceResult first = group.members().get(0);
+            out.add(style.bold(names(
+                    group.members().stream().map(NamespaceResult::namespace).toList())));
             if (group.valuesDiffer()) {
                 out.add(style.plain(
                         "  (values differ; these are for " + first.namespace() + ", and --all shows each)"));
@@ -95,8 +94,8 @@ public final class ReportText {
 
     private List<Group> groups() {
         List<Group> groups = new ArrayList<>();
-        for (List<Outcome> alike : groupBy(report.changed(), Lines::shape)) {
-            Collection<List<Outcome>> variants = groupBy(alike, Lines::of);
+        for (List<NamespaceResult> alike : groupBy(report.changed(), Lines::shape)) {
+            Collection<List<NamespaceResult>> variants = groupBy(alike, Lines::of);
             if (all || variants.size() <= VARIANTS_SHOWN) {
                 variants.forEach(same -> groups.add(new Group(same, false)));
             } else {
@@ -109,10 +108,10 @@ public final class ReportText {
     private void printWarnings() {
         Map<Problem, List<String>> where = new LinkedHashMap<>();
         report.general().forEach(problem -> where.put(problem, new ArrayList<>()));
-        report.outcomes()
-                .forEach(outcome -> outcome.problems()
+        report.results()
+                .forEach(result -> result.problems()
                         .forEach(problem -> where.computeIfAbsent(problem, unused -> new ArrayList<>())
-                                .add(outcome.namespace())));
+                                .add(result.namespace())));
         List<Map.Entry<Problem, List<String>>> shown = shown(List.copyOf(where.entrySet()));
         for (Map.Entry<Problem, List<String>> warning : shown) {
             String place = warning.getValue().isEmpty() ? "" : names(warning.getValue()) + ": ";
@@ -136,8 +135,9 @@ public final class ReportText {
                 : String.join(", ", names.subList(0, NAMES_SHOWN)) + " and " + (names.size() - NAMES_SHOWN) + " more";
     }
 
-    private static Collection<List<Outcome>> groupBy(List<Outcome> outcomes, Function<Outcome, List<String>> key) {
-        return outcomes.stream()
+    private static Collection<List<NamespaceResult>> groupBy(
+            List<NamespaceResult> results, Function<NamespaceResult, List<String>> key) {
+        return results.stream()
                 .collect(Collectors.groupingBy(key, LinkedHashMap::new, Collectors.toList()))
                 .values();
     }

@@ -1,6 +1,7 @@
 package dev.nsmith.source;
 
 import dev.nsmith.util.Text;
+import java.nio.file.Path;
 import java.util.Locale;
 
 /**
@@ -18,6 +19,10 @@ public record Diagnostic(Severity severity, String file, int line, String rule, 
         public String toString() {
             return name().toLowerCase(Locale.ROOT);
         }
+    }
+
+    static String nameOf(Path file) {
+        return file.toString().equals("-") ? "standard input" : file.toString();
     }
 
     public boolean isError() {

@@ -9,14 +9,12 @@ import java.io.Reader;
 import java.io.UncheckedIOException;
 import java.nio.CharBuffer;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.comments.CommentLine;
 import org.yaml.snakeyaml.composer.Composer;
-import org.yaml.snakeyaml.error.Mark;
 import org.yaml.snakeyaml.error.YAMLException;
 import org.yaml.snakeyaml.events.Event;
 import org.yaml.snakeyaml.events.ScalarEvent;
@@ -29,15 +27,17 @@ import org.yaml.snakeyaml.parser.ParserImpl;
 import org.yaml.snakeyaml.reader.StreamReader;
 import org.yaml.snakeyaml.resolver.Resolver;
 
-/** Reads YAML or JSON an object at a time, even inside a List, so that memory does not grow with the file. */
+/** Has the library compose YAML or JSON an object at a time, even inside a List, so that few of its large nodes are held. */
 final class NodeReader extends Composer {
     static final String TOO_DEEP = "is nested deeper than the limit of " + RuleParser.MAX_DEPTH + " levels";
 
     private static final Pattern JSON_START = Pattern.compile("\\s*\\{\\s*\"");
 
+    private static final int NODES_PER_OBJECT = 200_000;
+
     private final Meter meter;
     private final Consumer<Node> each;
-    private int depth;
+    private @Nullable MappingNode root;
     private int nodes;
 
     private NodeReader(Parser parser, Meter meter, Consumer<Node> each) {
@@ -56,40 +56,37 @@ final class NodeReader extends Composer {
                     : new ParserImpl(new StreamReader(meter), options());
             NodeReader reader = new NodeReader(parser, meter, each);
             while (reader.checkNode()) {
+                reader.root = null;
                 reader.emit(reader.getNode());
             }
-        } catch (YAMLException e) {
-            throw SyntaxErrors.explain(e);
-        } catch (UncheckedIOException e) {
-            throw SyntaxErrors.explain(Objects.requireNonNull(e.getCause()));
-        } catch (IOException e) {
-            throw SyntaxErrors.explain(e);
+        } catch (YAMLException | UncheckedIOException | IOException e) {
+            throw String.valueOf(e.getMessage()).startsWith("Nesting Depth")
+                    ? new BadFileException(meter.line, TOO_DEEP)
+                    : BadFileException.of(e);
         }
     }
 
     private static boolean isJson(BufferedReader text) throws IOException {
         CharBuffer start = CharBuffer.allocate(256);
         text.mark(start.capacity());
-        int last = 0;
-        while (last >= 0 && start.hasRemaining()) {
-            last = text.read(start);
-        }
+        text.read(start);
         text.reset();
         return JSON_START.matcher(start.flip()).lookingAt();
     }
 
-    /** The library's own limits give way to ours, which can name a line and count what aliases expand to. */
+    /** The library's limits on size and aliases give way to the {@link Budget}, which counts what aliases expand to. */
     private static LoaderOptions options() {
         LoaderOptions options = new LoaderOptions();
         options.setCodePointLimit(Integer.MAX_VALUE);
         options.setMaxAliasesForCollections(Integer.MAX_VALUE);
-        options.setNestingDepthLimit(Integer.MAX_VALUE);
+        options.setNestingDepthLimit(RuleParser.MAX_DEPTH);
         return options;
     }
 
     @Override
     protected void composeMappingChildren(List<NodeTuple> children, MappingNode map) {
-        boolean items = depth == 1
+        root = root == null ? map : root;
+        boolean items = map.equals(root)
                 && parser.peekEvent() instanceof ScalarEvent name
                 && name.getValue().equals("items");
         Node key = composeKeyNode(map);
@@ -106,32 +103,29 @@ final class NodeReader extends Composer {
 
     @Override
     protected Node composeScalarNode(String anchor, List<CommentLine> comments) {
-        return counted(() -> super.composeScalarNode(anchor, comments));
+        count();
+        return super.composeScalarNode(anchor, comments);
     }
 
     @Override
     protected Node composeSequenceNode(String anchor) {
-        return counted(() -> super.composeSequenceNode(anchor));
+        count();
+        return super.composeSequenceNode(anchor);
     }
 
     @Override
     protected Node composeMappingNode(String anchor) {
-        return counted(() -> super.composeMappingNode(anchor));
+        count();
+        return super.composeMappingNode(anchor);
     }
 
-    private Node counted(Supplier<Node> compose) {
-        Mark at = parser.peekEvent().getStartMark();
-        meter.restartAt(at);
-        if (++nodes > Limits.NODES_PER_OBJECT) {
+    private void count() {
+        meter.sinceLastNode = 0;
+        meter.line = parser.peekEvent().getStartMark().getLine() + 1;
+        if (++nodes > NODES_PER_OBJECT) {
             throw new BadFileException(
-                    at, "one object is over the limit of " + Limits.NODES_PER_OBJECT + " keys and values");
+                    meter.line, "one object is over the limit of " + NODES_PER_OBJECT + " keys and values");
         }
-        if (depth++ > RuleParser.MAX_DEPTH) {
-            throw new BadFileException(at, TOO_DEEP);
-        }
-        Node node = compose.get();
-        depth--;
-        return node;
     }
 
     private void emit(Node object) {
@@ -141,10 +135,10 @@ final class NodeReader extends Composer {
         }
     }
 
-    /** Stops the library within a value that is too long, which it would otherwise read to the end. */
+    /** Stops the library within a value that is too long, which takes it quadratic time. */
     private static final class Meter extends FilterReader {
-        /** The parsers read a little past the value that they are at. */
-        private static final int READ_AHEAD = 16 * 1024;
+        /** What a ConfigMap holds, and the little that the parsers read ahead. */
+        private static final int LONGEST = (1024 + 16) * 1024;
 
         private int sinceLastNode;
         private int line = 1;
@@ -153,14 +147,9 @@ final class NodeReader extends Composer {
             super(in);
         }
 
-        void restartAt(Mark node) {
-            sinceLastNode = 0;
-            line = node.getLine() + 1;
-        }
-
         @Override
         public int read(char[] buffer, int offset, int length) throws IOException {
-            if (sinceLastNode > Limits.VALUE_CHARACTERS + READ_AHEAD) {
+            if (sinceLastNode > LONGEST) {
                 throw new BadFileException(line, "a value or comment is over the limit of 1 MiB");
             }
             int count = super.read(buffer, offset, length);

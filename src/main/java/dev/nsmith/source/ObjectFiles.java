@@ -4,8 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.nsmith.rules.FieldPath;
 import dev.nsmith.util.UserError;
-import java.io.IOException;
-import java.io.InputStream;
+import java.io.ByteArrayInputStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,19 +23,20 @@ public final class ObjectFiles {
      */
     public static List<JsonNode> read(Path path) {
         List<JsonNode> objects = new ArrayList<>();
-        try (InputStream in = Input.open(path, Limits.DUMP, 0)) {
-            forEach(in, new Budget(Limits.DUMP), document -> add(document, objects));
-        } catch (IOException e) {
-            throw new UserError(BadFileException.of(e).in(Input.name(path)).describe(), e);
+        Budget budget = Budget.forDump();
+        try {
+            forEach(budget.read(path), budget, document -> add(document, objects));
         } catch (BadFileException e) {
-            throw new UserError(e.in(Input.name(path)).describe(), e);
+            throw new UserError(e.in(path).describe(), e);
         }
         return objects;
     }
 
     /** A List comes after its items, and without them. */
-    static void forEach(InputStream in, Budget budget, Consumer<Document> each) {
-        NodeReader.read(new UnicodeReader(in), node -> each.accept(TreeBuilder.build(node, budget)));
+    static void forEach(byte[] file, Budget budget, Consumer<Document> each) {
+        NodeReader.read(
+                new UnicodeReader(new ByteArrayInputStream(file)),
+                node -> each.accept(TreeBuilder.build(node, budget)));
     }
 
     static boolean isList(JsonNode object) {

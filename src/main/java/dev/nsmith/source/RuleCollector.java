@@ -1,5 +1,7 @@
 package dev.nsmith.source;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.nsmith.rules.Deckhouse;
 import dev.nsmith.rules.FieldPath;
@@ -9,7 +11,7 @@ import dev.nsmith.rules.RuleParser;
 import dev.nsmith.source.CheckResult.Definition;
 import dev.nsmith.source.Diagnostic.Severity;
 import dev.nsmith.util.Text;
-import java.io.ByteArrayInputStream;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -23,7 +25,10 @@ import java.util.Set;
 final class RuleCollector {
     private static final String EXPECTED = "expected a NamespaceRule, or Deckhouse's namespace-configurator settings";
 
-    private final Budget budget = new Budget(Limits.RULES);
+    /** More than this means the wrong file, not a list to work through. */
+    private static final int ERRORS_PER_FILE = 1000;
+
+    private final Budget budget = Budget.forRules();
     private final List<Definition> definitions = new ArrayList<>();
     private final Map<String, Definition> byName = new HashMap<>();
     private final Set<Diagnostic> diagnostics = new LinkedHashSet<>();
@@ -43,27 +48,28 @@ final class RuleCollector {
     private void readPath(RulePaths.Contents contents) {
         diagnostics.addAll(contents.failures());
         boolean empty = contents.failures().isEmpty();
-        for (RulePaths.File file : contents.files()) {
+        for (Path file : contents.files().keySet()) {
             // A file that is named twice, by itself and through its folder, is read once.
-            empty &= blank.computeIfAbsent(file.path().toAbsolutePath().normalize(), path -> readFile(file));
+            empty &= blank.computeIfAbsent(
+                    file.toAbsolutePath().normalize(),
+                    path -> readFile(file, requireNonNull(contents.files().get(file))));
         }
         if (empty) {
             String hint = contents.folder() ? " in any .yaml, .yml or .json file" : "";
-            diagnostics.add(
-                    new BadFileException(0, "holds no rules" + hint + "; " + EXPECTED).in(Input.name(contents.path())));
+            diagnostics.add(new BadFileException(0, "holds no rules" + hint + "; " + EXPECTED).in(contents.path()));
         }
     }
 
     /** Whether the file is blank. */
-    private boolean readFile(RulePaths.File file) {
+    private boolean readFile(Path file, ByteBuffer bytes) {
         if (budget.isSpent()) {
             return false;
         }
-        InFile scan = new InFile(Input.name(file.path()));
+        InFile scan = new InFile(Diagnostic.nameOf(file));
         try {
-            ObjectFiles.forEach(new ByteArrayInputStream(file.bytes().array()), budget, scan::document);
+            ObjectFiles.forEach(bytes.array(), budget, scan::document);
         } catch (BadFileException e) {
-            scan.found.add(e.in(scan.file));
+            scan.found.add(e.in(file));
         }
         scan.found.sort(Comparator.comparingInt(Diagnostic::line));
         diagnostics.addAll(scan.found);
@@ -155,7 +161,7 @@ final class RuleCollector {
 
         private void add(Severity severity, int line, String rule, Finding finding) {
             found.add(new Diagnostic(severity, file, line, rule, finding.path().toString(), finding.message()));
-            if (severity == Severity.ERROR && ++errors == Limits.ERRORS_PER_FILE) {
+            if (severity == Severity.ERROR && ++errors == ERRORS_PER_FILE) {
                 throw new BadFileException(0, "stopped reading at the limit of " + errors + " errors");
             }
         }

@@ -1,19 +1,18 @@
 package dev.nsmith.source;
 
+import dev.nsmith.controller.WorkQueue;
 import dev.nsmith.metrics.Metrics;
 import dev.nsmith.rules.RuleSet;
 import dev.nsmith.util.Listeners;
 import dev.nsmith.util.Subscription;
 import dev.nsmith.util.Text;
 import dev.nsmith.util.UserError;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -28,11 +27,7 @@ public final class RuleFileWatcher implements RuleSource {
     private final RulePaths paths;
     private final Metrics metrics;
     private final Listeners listeners = new Listeners();
-    private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(task -> {
-        Thread thread = new Thread(task, "rule files");
-        thread.setDaemon(true);
-        return thread;
-    });
+    private final WorkQueue<String> queue;
 
     private List<RulePaths.Contents> lastSeen;
     private List<RulePaths.Contents> lastTried;
@@ -46,13 +41,13 @@ public final class RuleFileWatcher implements RuleSource {
         this.lastSeen = this.paths.fetch();
         this.lastTried = lastSeen;
         this.loaded = load(lastSeen);
+        this.queue = new WorkQueue<>("rules", 1, metrics, key -> poll());
     }
 
     /** Throws a {@link UserError} if the files are not good to begin with. */
     public static RuleFileWatcher start(List<Path> paths, Metrics metrics) {
         RuleFileWatcher rules = new RuleFileWatcher(paths, metrics);
-        var unused = rules.timer.scheduleWithFixedDelay(
-                rules::poll, POLL.toMillis(), POLL.toMillis(), TimeUnit.MILLISECONDS);
+        rules.queue.pollEvery(POLL, "files");
         return rules;
     }
 
@@ -73,23 +68,28 @@ public final class RuleFileWatcher implements RuleSource {
     }
 
     @Override
+    public RuleSet read() {
+        return current();
+    }
+
+    @Override
     public boolean confirmDeleted(String rule) {
         Loaded good = loaded;
         return !good.rules().contains(rule)
                 && !good.rules().rules().isEmpty()
                 // It may have been truncated before this process started.
                 && good.contents().stream()
-                        .flatMap(path -> path.files().stream())
-                        .noneMatch(file -> file.bytes().capacity() == 0)
+                        .flatMap(path -> path.files().values().stream())
+                        .allMatch(ByteBuffer::hasRemaining)
                 && paths.fetch().equals(good.contents());
     }
 
     @Override
     public void close() {
-        timer.shutdown();
+        queue.close();
     }
 
-    void poll() {
+    WorkQueue.Result poll() {
         try {
             List<RulePaths.Contents> contents = paths.fetch();
             // Half a file can be valid, and so can a mix of old and new files. Two equal looks rule out most of that.
@@ -108,11 +108,8 @@ public final class RuleFileWatcher implements RuleSource {
             LOG.error(
                     "keeping the last good rules, because {}",
                     String.join(" ", String.valueOf(e.getMessage()).lines().toList()));
-        } catch (RuntimeException e) {
-            // The timer would never run again after an exception.
-            metrics.failed("rules");
-            LOG.error("cannot reload the rule files", e);
         }
+        return WorkQueue.Result.DONE;
     }
 
     /** A file that turns empty has more likely been truncated than retired. */
@@ -121,8 +118,8 @@ public final class RuleFileWatcher implements RuleSource {
         Set<String> emptied = new TreeSet<>(loaded.filesWithRules());
         emptied.removeAll(next.filesWithRules());
         emptied.retainAll(contents.stream()
-                .flatMap(path -> path.files().stream())
-                .map(file -> Input.name(file.path()))
+                .flatMap(path -> path.files().keySet().stream())
+                .map(Diagnostic::nameOf)
                 .toList());
         if (!emptied.isEmpty()) {
             throw new UserError(

@@ -8,6 +8,9 @@ public interface RuleSource extends Subscription {
     /** The same instance until something changes, so that it is cheap enough for every request. */
     RuleSet current();
 
+    /** The rules as of some moment after this call began, past any watch. */
+    RuleSet read();
+
     /** Whether {@link #current()} is complete and up to date, so that a rule it lacks is not merely unseen. */
     boolean isSynced();
 

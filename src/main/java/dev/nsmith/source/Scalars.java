@@ -1,67 +1,61 @@
 package dev.nsmith.source;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.BooleanNode;
-import com.fasterxml.jackson.databind.node.DoubleNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import dev.nsmith.rules.Deckhouse;
 import dev.nsmith.rules.FieldPath;
 import dev.nsmith.util.Json;
-import java.util.Locale;
+import java.util.List;
 import java.util.Set;
+import org.yaml.snakeyaml.LoaderOptions;
+import org.yaml.snakeyaml.constructor.SafeConstructor;
+import org.yaml.snakeyaml.error.YAMLException;
 import org.yaml.snakeyaml.nodes.ScalarNode;
 import org.yaml.snakeyaml.nodes.Tag;
 
-/** Decides by its place whether an unquoted {@code 1.10} or {@code no} is text as typed, or a number or boolean. */
-final class Scalars {
+/** Decides by its place whether an unquoted {@code 1.10} or {@code no} is text as typed, or what the library makes of it. */
+final class Scalars extends SafeConstructor {
     private static final FieldPath SPEC = FieldPath.ROOT.field("spec");
-    private static final FieldPath RESOURCES = SPEC.field("resources");
     private static final Set<FieldPath> NOT_TEXT = Set.of(
             SPEC.field("priority"),
             SPEC.field("adopt"),
             SPEC.field("prune"),
             SPEC.field("enabled"),
             FieldPath.ROOT.field(Deckhouse.SETTINGS_KEY + "Enabled"));
-    private static final Set<String> TRUE = Set.of("true", "yes", "on");
+    private static final Scalars LIBRARY = new Scalars();
 
-    private Scalars() {}
-
-    static JsonNode value(ScalarNode scalar, FieldPath path) {
-        Tag tag = scalar.getTag();
-        String text = scalar.getValue();
-        if (tag.equals(Tag.NULL)) {
-            return NullNode.getInstance();
-        }
-        if (tag.equals(Tag.STR) || isText(path)) {
-            return TextNode.valueOf(text);
-        }
-        if (tag.equals(Tag.BOOL)) {
-            return BooleanNode.valueOf(TRUE.contains(text.toLowerCase(Locale.ROOT)));
-        }
-        try {
-            // Through JSON text, so that the node has the type that the same number gets from the API server.
-            return tag.equals(Tag.INT)
-                    ? Json.parse(Long.decode(text.replace("_", "")).toString())
-                    : fraction(Double.parseDouble(text.replace("_", "")), text);
-        } catch (NumberFormatException e) {
-            // A date, 12:30 and the like are text to kubectl too.
-            return TextNode.valueOf(text);
-        }
+    private Scalars() {
+        super(new LoaderOptions());
     }
 
-    private static JsonNode fraction(double number, String text) {
-        if (!Double.isFinite(number)) {
-            return TextNode.valueOf(text);
+    static JsonNode value(ScalarNode scalar, FieldPath path) {
+        String text = scalar.getValue();
+        // A date, 12:30 and .inf are text to kubectl too.
+        boolean typed =
+                List.of(Tag.BOOL, Tag.INT, Tag.FLOAT).contains(scalar.getTag()) && !isText(path) && !text.contains(":");
+        JsonNode json = typed ? Json.parse(construct(scalar)) : MissingNode.getInstance();
+        return scalar.getTag().equals(Tag.NULL)
+                ? NullNode.getInstance()
+                : json.isBoolean() || json.isNumber() ? json : TextNode.valueOf(text);
+    }
+
+    /** As JSON text, so that a number gets the type that it has from the API server. kubectl sends 2.0 as a whole one. */
+    private static String construct(ScalarNode scalar) {
+        try {
+            Object value = LIBRARY.getConstructor(scalar).construct(scalar);
+            return value instanceof Double number && number % 1 == 0 && Math.abs(number) < 1e15
+                    ? Long.toString(number.longValue())
+                    : String.valueOf(value);
+        } catch (NumberFormatException | YAMLException e) {
+            return "";
         }
-        // kubectl sends 2.0 and 1e3 as whole numbers.
-        boolean whole = number == Math.rint(number) && Math.abs(number) < 1e15;
-        return whole ? Json.parse(Long.toString((long) number)) : DoubleNode.valueOf(number);
     }
 
     /** Nearly every field of a rule or a Namespace is text. In a rule's resources, only some are known to be. */
     private static boolean isText(FieldPath path) {
-        if (!path.isWithin(RESOURCES)) {
+        if (!path.isWithin(SPEC.field("resources"))) {
             return !NOT_TEXT.contains(path);
         }
         FieldPath holder = path.up();

@@ -9,4 +9,8 @@ import dev.nsmith.rules.ParsedRule;
  * @param status a missing node until one is written
  * @param parsed the same instance for as long as the generation is the same
  */
-public record StoredRule(String name, String uid, long generation, JsonNode status, ParsedRule parsed) {}
+public record StoredRule(String name, String uid, long generation, JsonNode status, ParsedRule parsed) {
+    boolean isAt(String otherUid, long otherGeneration) {
+        return uid.equals(otherUid) && generation == otherGeneration;
+    }
+}

@@ -75,7 +75,7 @@ final class TreeBuilder {
         return object;
     }
 
-    /** A map's own keys outrank merged ones, and an earlier merge a later one. */
+    /** A map's own keys outrank merged ones. The library's own merging knows no budget, and never ends on a cycle. */
     private Map<String, NodeTuple> fields(MappingNode map, FieldPath path, int depth) {
         Map<String, NodeTuple> fields = new LinkedHashMap<>();
         List<Node> merged = new ArrayList<>();
@@ -117,12 +117,12 @@ final class TreeBuilder {
         try {
             NodeReader.read(new StringReader(text.getValue()), root -> {
                 if (!roots.isEmpty()) {
-                    throw new BadFileException(root.getStartMark(), "the settings must be one document");
+                    throw new BadFileException(line(root), "the settings must be one document");
                 }
                 roots.add(root);
             });
         } catch (BadFileException e) {
-            throw new BadFileException(inFile.applyAsInt(e.line()), String.valueOf(e.getMessage()));
+            throw new BadFileException(inFile.applyAsInt(e.line), String.valueOf(e.getMessage()));
         }
         if (roots.isEmpty()) {
             return NullNode.getInstance();

@@ -19,7 +19,6 @@ import dev.nsmith.rules.RuleParser;
 import dev.nsmith.rules.RuleSet;
 import dev.nsmith.util.Json;
 import dev.nsmith.util.Text;
-import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -34,6 +33,7 @@ import java.util.Map;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLSocket;
 import javax.net.ssl.TrustManagerFactory;
+import org.eclipse.jetty.http.HttpTester;
 
 /**
  * Namespace creates are rare, so real traffic would never get the request path compiled. This sends sample reviews
@@ -67,7 +67,7 @@ public final class WarmUp {
                         (SSLSocket) tls.getSocketFactory().createSocket(loopback.getAddress(), server.port())) {
                     socket.setSoTimeout(30_000);
                     socket.setTcpNoDelay(true);
-                    InputStream in = new BufferedInputStream(socket.getInputStream());
+                    InputStream in = socket.getInputStream();
                     for (int i = 0;
                             i < requests.size() || (i < REQUESTS_PER_CONNECTION && System.nanoTime() < end);
                             i++) {
@@ -116,25 +116,10 @@ public final class WarmUp {
     }
 
     private static void skipResponse(InputStream in) throws IOException {
-        String status = line(in);
-        if (!status.contains(" 200 ")) {
-            throw new IOException("a sample was answered with " + status);
+        HttpTester.Response response = HttpTester.parseResponse(in);
+        if (response == null || response.getStatus() != 200) {
+            throw new IOException("a sample was answered with " + response);
         }
-        int length = 0;
-        for (String header = line(in); !header.isEmpty(); header = line(in)) {
-            length = header.startsWith("Content-Length: ")
-                    ? Integer.parseInt(header.substring(header.indexOf(' ') + 1))
-                    : length;
-        }
-        in.skipNBytes(length);
-    }
-
-    private static String line(InputStream in) throws IOException {
-        StringBuilder line = new StringBuilder();
-        for (int next = in.read(); next != '\n' && next != -1; next = in.read()) {
-            line.append((char) next);
-        }
-        return line.toString().strip();
     }
 
     /** A key store that serves as a trust store vouches for its own certificate. */

@@ -7,6 +7,7 @@ import dev.nsmith.model.Key;
 import dev.nsmith.model.Keys;
 import dev.nsmith.model.Namespace;
 import dev.nsmith.plan.History;
+import dev.nsmith.plan.Plan;
 import dev.nsmith.plan.PlanInput;
 import dev.nsmith.plan.Planner;
 import dev.nsmith.plan.RandomRules;
@@ -18,9 +19,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.Collectors;
+import net.jqwik.api.Arbitrary;
 import net.jqwik.api.Assume;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
 
 class AdmissionPropertiesTest {
     @Property(seed = "5", tries = 1500)
@@ -56,50 +59,46 @@ class AdmissionPropertiesTest {
         return values;
     }
 
+    @Provide
+    Arbitrary<List<History.Step>> histories() {
+        return History.steps(120);
+    }
+
     @Property(seed = "6", tries = 400)
-    void onceAllRulesAreGoneANamespaceHoldsExactlyItsUsersKeys(@ForAll long seed) {
+    void onceAllRulesAreGoneANamespaceHoldsExactlyItsUsersKeys(@ForAll("histories") List<History.Step> steps) {
         String name = "history-ns";
         World world = new World().store(name);
         Requester user = new Requester(world, "alice", access -> false);
-        Random chance = new Random(seed);
-        History history = new History(
-                seed,
-                new History.Stage() {
-                    @Override
-                    public void applyRule(String rule, String spec) {
-                        world.rule(rule, spec);
-                    }
+        History history = new History();
+        boolean outage = false;
 
-                    @Override
-                    public void deleteRule(String rule) {
-                        world.without(rule);
-                    }
-
-                    @Override
-                    public String label(String namespace, String key, String value) {
-                        String edit = value == null ? key + "-" : key + "=" + value;
-                        boolean outage = chance.nextInt(3) == 0;
-                        if (outage) {
-                            world.store(namespace, edit);
-                        } else {
-                            user.send(namespace, edit);
-                        }
-                        return world.get(namespace).get(Key.label(key));
-                    }
-                },
-                List.of(name));
-
-        for (int i = 0; i < 40; i++) {
-            history.step();
-            if (chance.nextInt(3) == 0) {
-                world.reconcile(name, chance.nextBoolean() ? TakeBack.EDITS : TakeBack.EVERYTHING);
+        for (History.Step step : steps) {
+            if (step instanceof History.ApplyRule rule) {
+                world.rule(rule.rule(), rule.spec("history-"));
+            } else if (step instanceof History.DeleteRule rule) {
+                world.without(rule.rule());
+            } else if (step instanceof History.Label label) {
+                if (outage) {
+                    world.store(name, label.edit());
+                } else {
+                    user.send(name, label.edit());
+                }
+                history.labelled(
+                        new History.Label(0, label.key(), label.value()),
+                        world.get(name).get(Key.label(label.key())));
+            } else if (step.equals(History.Event.OUTAGE)) {
+                outage = !outage;
+            } else {
+                world.reconcile(name, step.equals(History.Event.BACKFILL) ? TakeBack.EDITS : TakeBack.EVERYTHING);
             }
         }
         History.RULES.forEach(world::without);
-        world.reconcile(name);
+        Plan last = world.reconcile(name);
+        // This world holds no objects, so each kind is empty.
+        world.store(last.forgetting(last.unwantedKinds()).after());
 
         assertThat(world.get(name).keys())
-                .isEqualTo(history.usersLabels().get(name).entrySet().stream()
+                .isEqualTo(history.usersLabels(0).entrySet().stream()
                         .collect(Collectors.toMap(own -> Key.label(own.getKey()), Map.Entry::getValue)));
     }
 }

@@ -10,6 +10,8 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Semaphore;
 import java.util.stream.Stream;
@@ -38,6 +40,28 @@ class WorkQueueTest {
             queue.awaitEmpty();
         }
         assertThat(runs).containsExactly("slow", "quick", "slow");
+    }
+
+    @Test
+    void urgentKeysGoFirstButLeaveTheBacklogATurn() throws InterruptedException {
+        Semaphore gate = new Semaphore(0);
+        Set<String> urgent = ConcurrentHashMap.newKeySet();
+        try (WorkQueue<String> queue = new WorkQueue<>("test", 1, new Metrics(), urgent::contains, key -> {
+            runs.add(key);
+            gate.acquireUninterruptibly();
+            return WorkQueue.Result.DONE;
+        })) {
+            queue.add("running");
+            await().until(() -> runs.contains("running"));
+            Stream.of("old", "older", "promoted").forEach(queue::add);
+            Stream.of("promoted", "2", "3", "4", "5", "6", "7", "8").forEach(key -> {
+                urgent.add(key);
+                queue.add(key);
+            });
+            gate.release(100);
+            queue.awaitEmpty();
+        }
+        assertThat(runs).containsExactly("running", "promoted", "2", "3", "4", "5", "6", "7", "old", "8", "older");
     }
 
     @Test

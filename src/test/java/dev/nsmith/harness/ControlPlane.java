@@ -1,9 +1,17 @@
 package dev.nsmith.harness;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import org.assertj.core.annotation.CheckReturnValue;
 
@@ -89,6 +97,23 @@ public final class ControlPlane implements AutoCloseable {
                 .env("HELM_CACHE_HOME", folder.resolve("helm"))
                 .env("HELM_CONFIG_HOME", folder.resolve("helm"))
                 .env("HELM_DATA_HOME", folder.resolve("helm"));
+    }
+
+    /** Puts an object straight into etcd, so that it keeps its UID and age as it does through an upgrade. */
+    public void store(String key, JsonNode object) {
+        String body = Trees.of(Map.of(
+                        "key", key.getBytes(UTF_8), "value", object.toString().getBytes(UTF_8)))
+                .toString();
+        HttpRequest put = HttpRequest.newBuilder(URI.create(etcdUrl + "/v3/kv/put"))
+                .POST(HttpRequest.BodyPublishers.ofString(body))
+                .build();
+        HttpResponse<String> reply = Io.call(() -> HttpClient.newBuilder()
+                .version(HttpClient.Version.HTTP_1_1)
+                .build()
+                .send(put, HttpResponse.BodyHandlers.ofString()));
+        if (reply.statusCode() != 200) {
+            throw new IllegalStateException("etcd refused " + key + ": " + reply.body());
+        }
     }
 
     /** Without it no namespace finishes deleting, nothing is garbage-collected and ClusterRoles do not aggregate. */

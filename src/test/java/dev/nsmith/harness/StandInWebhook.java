@@ -15,7 +15,7 @@ import java.util.concurrent.Executors;
 import java.util.function.Function;
 
 /**
- * Someone else's webhook on creates and updates of namespaces. It is registered from its construction until it is
+ * Someone else's webhook on creates and updates of namespaces, or of the core resources given. It is registered from its construction until it is
  * closed. The API server calls mutating webhooks in the order of their names, and ours is {@code nsmith}.
  */
 public final class StandInWebhook implements AutoCloseable {
@@ -28,7 +28,7 @@ public final class StandInWebhook implements AutoCloseable {
     private final HttpsServer server;
     private final String registration;
 
-    private StandInWebhook(Api api, String kind, String name, Function<JsonNode, ObjectNode> judge) {
+    private StandInWebhook(Api api, String kind, String name, String resources, Function<JsonNode, ObjectNode> judge) {
         this.api = api;
         this.name = name;
         this.judge = judge;
@@ -49,21 +49,38 @@ public final class StandInWebhook implements AutoCloseable {
                 - name: stand-in.example.com
                   admissionReviewVersions: [v1]
                   sideEffects: None
+                  timeoutSeconds: 30
                   clientConfig: {url: "https://127.0.0.1:%d/", caBundle: "%s"}
                   rules:
-                  - {apiGroups: [""], apiVersions: [v1], resources: [namespaces], operations: [CREATE, UPDATE]}
-                """.formatted(kind, name, port, certificate.caBundle()))
+                  - {apiGroups: [""], apiVersions: [v1], resources: [%s], operations: [CREATE, UPDATE]}
+                """.formatted(kind, name, port, certificate.caBundle(), resources))
                 .body());
         Io.waitFor("the API server to call " + name, this::isCalled);
     }
 
     /** The judge gets the review's {@code request}, and returns {@link #allow}, {@link #deny} or {@link #patch}. */
     public static StandInWebhook mutating(Api api, String name, Function<JsonNode, ObjectNode> judge) {
-        return new StandInWebhook(api, "MutatingWebhookConfiguration", name, judge);
+        return new StandInWebhook(api, "MutatingWebhookConfiguration", name, "namespaces", judge);
     }
 
     public static StandInWebhook validating(Api api, String name, Function<JsonNode, ObjectNode> judge) {
-        return new StandInWebhook(api, "ValidatingWebhookConfiguration", name, judge);
+        return new StandInWebhook(api, "ValidatingWebhookConfiguration", name, "namespaces", judge);
+    }
+
+    /** On one core resource, such as {@code configmaps}. Requests about namespaces pass. */
+    public static StandInWebhook validating(
+            Api api, String name, String resource, Function<JsonNode, ObjectNode> judge) {
+        return new StandInWebhook(
+                api,
+                "ValidatingWebhookConfiguration",
+                name,
+                "namespaces, " + resource,
+                request -> request.at("/resource/resource").asText().equals(resource) ? judge.apply(request) : allow());
+    }
+
+    /** A refusal that is not taken for one of RBAC's. */
+    public static ObjectNode reject(String message) {
+        return allow().put("allowed", false).set("status", Trees.of(Map.of("code", 400, "message", message)));
     }
 
     public static ObjectNode allow() {

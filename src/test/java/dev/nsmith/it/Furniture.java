@@ -32,6 +32,15 @@ record Furniture(LocalCluster cluster) {
         return Crd.BROKER.in(namespace) + "/default";
     }
 
+    /** A ConfigMap, as a rule's {@code resources} hold it. */
+    static String configMapNamed(String name) {
+        return "{apiVersion: v1, kind: ConfigMap, metadata: {name: '%s'}, data: {a: ours}}".formatted(name);
+    }
+
+    static String rule(String name, String spec) {
+        return "{apiVersion: nsmith.dev/v1, kind: NamespaceRule, metadata: {name: %s}, spec: %s}".formatted(name, spec);
+    }
+
     static String uid(JsonNode object) {
         return object.at("/metadata/uid").asText();
     }

@@ -9,6 +9,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
 
 /** A TCP relay between two loopback ports, which can fail as a load balancer does. */
 final class Relay implements AutoCloseable {
@@ -17,6 +18,8 @@ final class Relay implements AutoCloseable {
     private final Set<Socket> silenced = ConcurrentHashMap.newKeySet();
     private final ServerSocket listener;
     private final int target;
+    private final Semaphore held = new Semaphore(0);
+    private volatile long holdAfter = Long.MAX_VALUE;
 
     Relay(int target) throws IOException {
         this.target = target;
@@ -31,6 +34,20 @@ final class Relay implements AutoCloseable {
     /** The connections that are open now stay open, and carry nothing more. New ones work. */
     void silence() {
         silenced.addAll(open);
+    }
+
+    /** A connection that has carried this many bytes stops, until {@link #resume}. */
+    void holdAfter(long bytes) {
+        holdAfter = bytes;
+    }
+
+    boolean isHolding() {
+        return held.hasQueuedThreads();
+    }
+
+    void resume() {
+        holdAfter = Long.MAX_VALUE;
+        held.release(held.getQueueLength());
     }
 
     /** Closes the connections that are open now. */
@@ -70,7 +87,12 @@ final class Relay implements AutoCloseable {
         byte[] buffer = new byte[16 * 1024];
         try {
             to.setTcpNoDelay(true);
+            long carried = 0;
             for (int count = 0; count >= 0; count = from.getInputStream().read(buffer)) {
+                carried += count;
+                if (carried > holdAfter) {
+                    held.acquireUninterruptibly();
+                }
                 if (!silenced.contains(from)) {
                     to.getOutputStream().write(buffer, 0, count);
                 }

@@ -85,6 +85,18 @@ class ReplicasIT {
     }
 
     @Test
+    void aClaimIsTimedByOurOwnClockWhateverTimeItGives() {
+        String claim =
+                "{spec: {holderIdentity: another, leaseDurationSeconds: %d, renewTime: '%s-01-01T00:00:00.000000Z'}}";
+        cluster.api().patch(LEASE, claim.formatted(600, "2001"));
+        await().during(Duration.ofSeconds(3)).until(() -> replicas.stream().noneMatch(ReplicasIT::leads));
+
+        cluster.api().patch(LEASE, claim.formatted(1, "2099"));
+
+        await().until(() -> replicas.stream().anyMatch(ReplicasIT::leads));
+    }
+
+    @Test
     void theStandbyFinishesAKilledLeadersPassAndNoUsersWriteIsLost() {
         cluster.routeTo(standby);
         AtomicBoolean finished = new AtomicBoolean();

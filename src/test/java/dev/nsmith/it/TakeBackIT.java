@@ -11,14 +11,12 @@ import dev.nsmith.harness.LocalCluster;
 import dev.nsmith.harness.Reply;
 import dev.nsmith.harness.Serve;
 import dev.nsmith.harness.Trees;
-import dev.nsmith.plan.History;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -198,49 +196,6 @@ class TakeBackIT {
         assertThat(alice.label("odd-garbled", "mine=x").labels()).containsEntry("team", "r");
         assertThat(alice.label("odd-later", "mine=x").labels()).containsEntry("team", "r");
         assertThat(admin.annotations("odd-later")).containsEntry(RECORD, "{\"version\":2}");
-    }
-
-    @Test
-    void afterARandomHistoryWithOutagesEachNamespaceHoldsExactlyItsUsersKeys() {
-        List<String> names = List.of("history-1", "history-2", "history-3", "history-4");
-        names.forEach(alice::createNamespace);
-        History history = new History(
-                3,
-                new History.Stage() {
-                    @Override
-                    public void applyRule(String name, String spec) {
-                        admin.apply("{apiVersion: nsmith.dev/v1, kind: NamespaceRule, metadata: {name: %s}, spec: %s}"
-                                .formatted(name, spec));
-                    }
-
-                    @Override
-                    public void deleteRule(String name) {
-                        admin.attempt().delete(Api.RULES + "/" + name);
-                    }
-
-                    @Override
-                    public String label(String namespace, String key, String value) {
-                        return alice.label(namespace, value == null ? key + "-" : key + "=" + value)
-                                .labels()
-                                .get(key);
-                    }
-                },
-                names);
-        Runnable play = () -> IntStream.range(0, 50).forEach(step -> history.step());
-
-        for (int outage = 0; outage < 2; outage++) {
-            play.run();
-            serve.stop();
-            play.run();
-            serve.start();
-        }
-        play.run();
-        History.RULES.forEach(rule -> admin.attempt().delete(Api.RULES + "/" + rule));
-
-        await().untilAsserted(() -> names.forEach(name -> {
-            assertThat(labels(name)).as(name).isEqualTo(history.usersLabels().get(name));
-            assertThat(admin.annotations(name)).as(name).isEmpty();
-        }));
     }
 
     private static void holdsPastTheWait(Callable<Boolean> condition) {

@@ -9,7 +9,6 @@ import dev.nsmith.plan.PlanInput;
 import dev.nsmith.plan.Planner;
 import dev.nsmith.plan.TakeBack;
 import dev.nsmith.plan.World;
-import dev.nsmith.reconcile.Outcome;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -40,11 +39,11 @@ class ReportTextTest {
     void fiveThousandNamespacesWithValuesOfTheirOwnFitAScreen() {
         Facts facts = world.rule("a", "{selector: {}, labels: {name: '${name}', gap: '${parent}'}}")
                 .facts();
-        List<Outcome> outcomes = IntStream.range(1000, 6000)
-                .mapToObj(i -> outcome(
+        List<NamespaceResult> results = IntStream.range(1000, 6000)
+                .mapToObj(i -> result(
                         Planner.plan(PlanInput.stored(Namespace.named("n" + i, Map.of())), facts, TakeBack.EDITS)))
                 .toList();
-        Report report = new Report(5000, outcomes, List.of());
+        Report report = new Report(5000, results, List.of());
 
         assertThat(new ReportText(report, new Style(false), false).asPlan())
                 .containsExactly(
@@ -68,13 +67,13 @@ class ReportTextTest {
     }
 
     private String print(List<String> names, boolean colour) {
-        List<Outcome> outcomes =
-                names.stream().map(name -> outcome(world.reconcile(name))).toList();
+        List<NamespaceResult> results =
+                names.stream().map(name -> result(world.reconcile(name))).toList();
         return String.join(
-                "\n", new ReportText(new Report(names.size(), outcomes, List.of()), new Style(colour), false).asPlan());
+                "\n", new ReportText(new Report(names.size(), results, List.of()), new Style(colour), false).asPlan());
     }
 
-    private static Outcome outcome(Plan plan) {
-        return Outcome.nothing(plan.after().name()).and(plan.changes(), List.of(), plan.problems());
+    private static NamespaceResult result(Plan plan) {
+        return NamespaceResult.nothing(plan.after().name()).and(plan.changes(), List.of(), plan.problems());
     }
 }

@@ -8,7 +8,6 @@ import dev.nsmith.harness.Trees;
 import dev.nsmith.util.Json;
 import dev.nsmith.util.UserError;
 import dev.nsmith.util.Yaml;
-import java.io.ByteArrayInputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -85,10 +84,7 @@ class ObjectFilesTest {
 
         for (String printed : List.of(Yaml.document(rule), rule.toString())) {
             List<Document> read = new ArrayList<>();
-            ObjectFiles.forEach(
-                    new ByteArrayInputStream(printed.getBytes(StandardCharsets.UTF_8)),
-                    new Budget(Limits.RULES),
-                    read::add);
+            ObjectFiles.forEach(printed.getBytes(StandardCharsets.UTF_8), Budget.forRules(), read::add);
             assertThat(read).map(Document::json).as(printed).containsExactly(rule);
         }
     }

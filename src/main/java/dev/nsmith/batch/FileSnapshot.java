@@ -1,0 +1,121 @@
+package dev.nsmith.batch;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.nsmith.caches.RancherOptions;
+import dev.nsmith.hierarchy.Tree;
+import dev.nsmith.managed.StoredRecord;
+import dev.nsmith.metrics.Metrics;
+import dev.nsmith.model.CacheStatus;
+import dev.nsmith.model.Namespace;
+import dev.nsmith.model.Owner;
+import dev.nsmith.model.Problem;
+import dev.nsmith.model.Reason;
+import dev.nsmith.model.Settings;
+import dev.nsmith.model.Syntax;
+import dev.nsmith.objects.Desired;
+import dev.nsmith.objects.Diff;
+import dev.nsmith.objects.ObjectSource;
+import dev.nsmith.objects.ObjectSources;
+import dev.nsmith.objects.Observed;
+import dev.nsmith.objects.Views;
+import dev.nsmith.plan.Facts;
+import dev.nsmith.plan.Plan;
+import dev.nsmith.rancher.Rancher;
+import dev.nsmith.reconcile.SyncResult;
+import dev.nsmith.report.Report;
+import dev.nsmith.rules.RuleSet;
+import dev.nsmith.source.ObjectFiles;
+import dev.nsmith.util.Json;
+import dev.nsmith.util.UserError;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The namespaces in a file. With no cluster to ask, every wanted object counts as one to create. */
+public final class FileSnapshot extends Snapshot {
+    private final Map<String, JsonNode> manifests;
+    private final ObjectSource sources;
+
+    private FileSnapshot(Facts facts, List<Namespace> namespaces, Map<String, JsonNode> manifests) {
+        super(facts, namespaces, new Metrics());
+        this.manifests = manifests;
+        this.sources =
+                ObjectSources.of(facts.settings(), new Views(() -> CacheStatus.STARTING, name -> Stream.empty()));
+    }
+
+    /** With null for {@code fromFiles} there are no rules, and the records are read as a cluster's. */
+    public static FileSnapshot read(Path file, Settings settings, RancherOptions options, @Nullable RuleSet fromFiles) {
+        Map<String, JsonNode> manifests = namespacesIn(file);
+        Map<String, Namespace> all = new TreeMap<>();
+        manifests.forEach(
+                (name, manifest) -> all.put(name, Namespace.from(manifest).withNameLabel()));
+        List<Namespace> namespaces = all.values().stream()
+                .filter(namespace -> !settings.excludes(namespace.name()))
+                .toList();
+        Rancher rancher = new Rancher(List.of(), options.projects(), all::get, false);
+        String installation = Facts.installation(clusterUid(all), fromFiles != null);
+        RuleSet rules = fromFiles == null ? RuleSet.EMPTY : fromFiles;
+        return new FileSnapshot(
+                new Facts(settings, installation, rules, Tree.of(namespaces), rancher, Instant.now()),
+                namespaces,
+                manifests);
+    }
+
+    @Override
+    Report preview(TreeWalk walk) throws InterruptedException {
+        walk.run(1, metrics, plan -> {
+            Desired desired = sources.desired(plan);
+            walk.add(
+                    plan,
+                    new SyncResult(plan, sources).preview(plan, new Diff(plan, desired, Observed.nothing(desired))));
+        });
+        walk.results()
+                .forEach((name, result) -> walk.warn(
+                        name, PlanWarnings.otherManagers(result, manifests.getOrDefault(name, Json.object()))));
+        Problem noRules = Problem.of(
+                Reason.NO_RULES, "no rules were given, and none are read from a cluster; pass --rules or --with");
+        return walk.report(facts.rules().rules().isEmpty() ? List.of(noRules) : List.of());
+    }
+
+    @Override
+    ObjectSource sources(Plan plan) {
+        return sources;
+    }
+
+    @Override
+    public void close() {}
+
+    /** Other kinds are passed over, so that a whole rendered chart can be given. */
+    private static Map<String, JsonNode> namespacesIn(Path file) {
+        Map<String, JsonNode> manifests = new HashMap<>();
+        for (JsonNode object : ObjectFiles.read(file)) {
+            if (object.path("kind").asText().equals("Namespace")) {
+                String name = object.path("metadata").path("name").asText("");
+                Syntax.requireNamespaceName("--namespaces " + file, name);
+                if (manifests.put(name, object) != null) {
+                    throw new UserError("--namespaces " + file + ": namespace " + name + " is there twice; keep one");
+                }
+            }
+        }
+        if (manifests.isEmpty()) {
+            throw new UserError("--namespaces " + file + ": it holds no Namespace; try kubectl get namespaces -o yaml");
+        }
+        return manifests;
+    }
+
+    /** A dump without {@code kube-system} still shows in its records which cluster it is from. */
+    private static String clusterUid(Map<String, Namespace> all) {
+        Stream<String> recorded = all.values().stream()
+                .flatMap(namespace -> StoredRecord.of(namespace).managed().owners().stream())
+                .filter(Owner::isRule)
+                .map(owner -> owner.installation().replaceFirst("/.*", ""));
+        return Stream.concat(Stream.ofNullable(all.get("kube-system")).map(Namespace::uid), recorded)
+                .findFirst()
+                .orElse("");
+    }
+}

@@ -1,0 +1,81 @@
+package dev.nsmith.batch;
+
+import dev.nsmith.managed.StoredRecord;
+import dev.nsmith.metrics.Metrics;
+import dev.nsmith.model.Key;
+import dev.nsmith.model.Namespace;
+import dev.nsmith.model.Owner;
+import dev.nsmith.objects.ObjectSource;
+import dev.nsmith.plan.Facts;
+import dev.nsmith.plan.Plan;
+import dev.nsmith.plan.PlanInput;
+import dev.nsmith.plan.TakeBack;
+import dev.nsmith.report.Explanation;
+import dev.nsmith.report.NamespaceResult;
+import dev.nsmith.report.Report;
+import dev.nsmith.rules.RuleSet;
+import dev.nsmith.util.Subscription;
+import dev.nsmith.util.UserError;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+
+/** What a command that runs once works on: a cluster as it was, or a file that stands in for one. */
+public abstract class Snapshot implements Subscription {
+    final Metrics metrics;
+    final List<Namespace> namespaces;
+    Facts facts;
+
+    Snapshot(Facts facts, List<Namespace> namespaces, Metrics metrics) {
+        this.facts = facts;
+        this.namespaces = namespaces;
+        this.metrics = metrics;
+    }
+
+    /** How many namespaces there are, without the excluded ones. */
+    public final int size() {
+        return namespaces.size();
+    }
+
+    /** From here on, as if these rules were applied and those deleted. */
+    public final void edit(RuleSet with, List<String> without) {
+        for (String name : without) {
+            Stream<Owner> recorded =
+                    namespaces.stream().flatMap(namespace -> StoredRecord.of(namespace).managed().owners().stream());
+            if (!facts.rules().contains(name)
+                    && recorded.noneMatch(owner -> owner.name().equals(name))) {
+                throw new UserError("--without " + name + ": there is no such rule");
+            }
+        }
+        facts = facts.withRules(facts.rules().edited(with, without), facts.now());
+    }
+
+    /** Lists what a backfill would do, with the warnings that only a plan gives. Writes nothing. */
+    public final Report plan(TakeBack takeBack) throws InterruptedException {
+        return preview(new TreeWalk(facts, takeBack, namespaces));
+    }
+
+    /** Explains a namespace as if it also had these labels and, if it does not exist, this creator. */
+    public final Explanation explain(String name, Map<String, String> labels, String creator, TakeBack takeBack)
+            throws InterruptedException {
+        Namespace found = Objects.requireNonNullElseGet(
+                facts.tree().get(name), () -> Namespace.named(name, Map.of()).withNameLabel());
+        Map<Key, String> keys = new HashMap<>(found.keys());
+        labels.forEach((key, value) -> keys.put(Key.label(key), value));
+        PlanInput input = PlanInput.stored(found.withKeys(keys));
+        boolean exists = !found.resourceVersion().isEmpty();
+        TreeWalk walk = new TreeWalk(facts, takeBack, List.of(input.namespace()));
+        Plan plan = walk.planBelowAncestors(exists ? input : input.createdBy(creator));
+        NamespaceResult pending = exists
+                ? preview(walk).of(name)
+                : NamespaceResult.nothing(name).and(plan.changes(), List.of(), plan.problems());
+        return new Explanation(plan, facts.rules(), sources(plan).desired(plan).objects(), pending);
+    }
+
+    abstract Report preview(TreeWalk walk) throws InterruptedException;
+
+    /** The sources, once they can speak for this plan. */
+    abstract ObjectSource sources(Plan plan);
+}

@@ -1,0 +1,138 @@
+package dev.nsmith.batch;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.nsmith.cluster.ApiException;
+import dev.nsmith.controller.Batch;
+import dev.nsmith.hierarchy.Position;
+import dev.nsmith.metrics.Metrics;
+import dev.nsmith.model.Namespace;
+import dev.nsmith.model.ObjectChange;
+import dev.nsmith.model.Problem;
+import dev.nsmith.model.Reason;
+import dev.nsmith.plan.Facts;
+import dev.nsmith.plan.Plan;
+import dev.nsmith.plan.PlanInput;
+import dev.nsmith.plan.Planner;
+import dev.nsmith.plan.TakeBack;
+import dev.nsmith.reconcile.SyncResult;
+import dev.nsmith.report.NamespaceResult;
+import dev.nsmith.report.Report;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** One pass over some namespaces, and its report. Parents come first, so that children inherit what is planned. */
+final class TreeWalk {
+    private final Facts facts;
+    private final TakeBack takeBack;
+    private final Map<String, Namespace> chosen = new TreeMap<>();
+    private final Map<String, Namespace> planned = new ConcurrentHashMap<>();
+    private final Map<String, NamespaceResult> results = new ConcurrentSkipListMap<>();
+
+    TreeWalk(Facts facts, TakeBack takeBack, List<Namespace> namespaces) {
+        this.facts = facts.withTree(facts.tree()
+                .withLookup(name -> planned.getOrDefault(name, facts.tree().get(name))));
+        this.takeBack = takeBack;
+        namespaces.forEach(namespace -> chosen.put(namespace.name(), namespace));
+    }
+
+    /** Calls the job with each namespace's plan, and again after an {@link ApiException} that may pass. */
+    void run(int threads, Metrics metrics, Consumer<Plan> job) throws InterruptedException {
+        Map<Integer, List<String>> levels = chosen.values().stream()
+                .filter(namespace -> !namespace.terminating())
+                .collect(Collectors.groupingBy(
+                        namespace -> facts.positionOf(namespace).ancestors().size(),
+                        TreeMap::new,
+                        Collectors.mapping(Namespace::name, Collectors.toList())));
+        for (List<String> level : levels.values()) {
+            Batch.run(
+                            level,
+                            threads,
+                            metrics,
+                            name -> job.accept(plan(PlanInput.stored(requireNonNull(chosen.get(name))))))
+                    .forEach(this::fail);
+        }
+    }
+
+    Plan planBelowAncestors(PlanInput input) {
+        Position position = facts.positionOf(input.namespace());
+        for (int i = position.ancestors().size() - 1; position.isMember() && i >= 0; i--) {
+            plan(PlanInput.stored(
+                    requireNonNull(facts.tree().get(position.ancestors().get(i)))));
+        }
+        return Planner.plan(input, facts, takeBack);
+    }
+
+    boolean includes(String namespace) {
+        return chosen.containsKey(namespace);
+    }
+
+    /** Notes what a sync of this plan did, or would do. */
+    void add(Plan plan, SyncResult result) {
+        Stream<Problem> kept = plan.managed().owners().stream()
+                .filter(owner ->
+                        plan.facts().isAbsent(owner) && !plan.releases().test(owner))
+                .map(owner -> owner.problem(
+                        Reason.RULE_ABSENT,
+                        "it is not among these rules, so what it added stays; --prune takes that back"));
+        List<Problem> problems = Stream.of(plan.problems().stream(), kept, result.problems.stream())
+                .flatMap(each -> each)
+                .toList();
+        update(plan.after().name(), old -> old.and(result.changes, result.objects, problems));
+    }
+
+    void add(ObjectChange change) {
+        update(change.namespace(), old -> old.and(List.of(), List.of(change), List.of()));
+    }
+
+    void warn(String namespace, List<Problem> problems) {
+        update(namespace, old -> old.and(List.of(), List.of(), problems));
+    }
+
+    void fail(String namespace, String why) {
+        update(namespace, old -> old.failed(why));
+    }
+
+    /** By name, without those of which there is nothing to say. */
+    Map<String, NamespaceResult> results() {
+        return results;
+    }
+
+    Report report(List<Problem> general) {
+        Stream<Problem> invalid = new TreeMap<>(facts.rules().invalid())
+                .entrySet().stream()
+                        .map(rule -> new Problem(
+                                Reason.INVALID,
+                                rule.getKey(),
+                                "not applied, and nothing taken back: " + rule.getValue()));
+        return new Report(
+                chosen.size(),
+                List.copyOf(results.values()),
+                Stream.concat(invalid, general.stream()).toList());
+    }
+
+    private Plan plan(PlanInput input) {
+        Plan plan = Planner.plan(input, facts, takeBack);
+        if (!facts.tree().isLeaf(plan.after().name())) {
+            planned.put(plan.after().name(), plan.after());
+        }
+        return plan;
+    }
+
+    private void update(String namespace, UnaryOperator<NamespaceResult> update) {
+        NamespaceResult nothing = NamespaceResult.nothing(namespace);
+        results.compute(
+                namespace,
+                (name, old) -> Optional.of(update.apply(old == null ? nothing : old))
+                        .filter(next -> !next.equals(nothing))
+                        .orElse(null));
+    }
+}

@@ -1,0 +1,194 @@
+package dev.nsmith.objects;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.nsmith.model.CacheStatus;
+import dev.nsmith.model.DesiredObject;
+import dev.nsmith.model.Keys;
+import dev.nsmith.model.Kind;
+import dev.nsmith.model.Owner;
+import dev.nsmith.model.Problem;
+import dev.nsmith.plan.Plan;
+import dev.nsmith.plan.Trace;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Compares the objects that a namespace should have with those that it has. Pure, so what is printed is what is applied. */
+public final class Diff {
+    /** Velero skips an object that exists, so a restore gets a head start. */
+    private static final Duration RESTORE_TIME = Duration.ofMinutes(10);
+
+    private final Plan plan;
+    private final Desired desired;
+    private final Observed observed;
+    private final List<ObjectAction> actions = new ArrayList<>();
+
+    /** Nothing of these kinds is pruned yet, since a successor may be missing. */
+    private final Set<Kind> unsure = new HashSet<>();
+
+    public Diff(Plan plan, Desired desired, Observed observed) {
+        this.plan = plan;
+        this.desired = desired;
+        this.observed = observed;
+        desired.objects().forEach(this::ensure);
+        // Pruning comes last, so that a renamed quota leaves no moment without one.
+        Set<DesiredObject.Id> judged =
+                desired.objects().stream().map(DesiredObject::id).collect(Collectors.toCollection(HashSet::new));
+        observed.caches()
+                .forEach((kind, cache) -> prunable(kind)
+                        .filter(mark -> judged.add(new DesiredObject.Id(kind, mark.name())))
+                        .forEach(mark -> prune(kind, cache, mark)));
+        actions.addAll(desired.actions());
+    }
+
+    public Observed observed() {
+        return observed;
+    }
+
+    /** In the order in which to take them. */
+    public List<ObjectAction> actions() {
+        return actions;
+    }
+
+    public <T extends ObjectAction> List<T> all(Class<T> type) {
+        return actions.stream().filter(type::isInstance).map(type::cast).toList();
+    }
+
+    /** The record's kinds in which nothing is left to prune after these writes. */
+    public Set<Kind> emptiedKinds(Collection<ObjectAction.Write> done) {
+        Set<DesiredObject.Id> written =
+                done.stream().map(ObjectAction.Write::id).collect(Collectors.toSet());
+        Set<Kind> kinds = plan.unwantedKinds();
+        kinds.removeIf(kind -> {
+            CacheStatus status = observed.cache(kind).status();
+            // What the reconciler may not list, nobody will prune. A person's own rights say nothing about that.
+            boolean known = status.isKnown()
+                    || (status == CacheStatus.FORBIDDEN && !plan.input().attended());
+            return !known
+                    || prunable(kind)
+                            .map(mark -> new DesiredObject.Id(kind, mark.name()))
+                            .anyMatch(id ->
+                                    !written.contains(id) && !(observed.read().get(id) instanceof MissingNode));
+        });
+        return kinds;
+    }
+
+    private void ensure(DesiredObject object) {
+        Observed.Cache cache = observed.cache(object.kind());
+        Optional<Problem> obstacle = ObjectProblems.withKind(object.kind(), cache, object.owner());
+        CacheStatus status = waitsForSiblings(object) ? CacheStatus.STARTING : cache.status();
+        if (obstacle.isPresent() || status != CacheStatus.SYNCED || cache.resource() == null) {
+            unsure.add(object.kind().anyVersion());
+            actions.add(
+                    obstacle.isPresent()
+                            ? new ObjectAction.Report(object.owner(), obstacle.get())
+                            : new ObjectAction.Hold(object.owner(), object.kind(), status));
+            return;
+        }
+        String name = object.id().name();
+        if (cache.ours().stream().anyMatch(ours -> ours.mark().name().equals(name) && ours.satisfies(object))) {
+            return;
+        }
+        Writes writes = new Writes(cache.resource(), plan.after().name());
+        JsonNode live = observed.read().get(object.id());
+        if (live == null) {
+            unsure.add(object.kind().anyVersion());
+            actions.add(writes.read(object.owner(), name));
+        } else if (live instanceof ObjectNode existing) {
+            repair(writes, object, existing);
+        } else {
+            actions.add(isBeingRestored() ? ObjectProblems.restoring(object) : writes.create(object));
+        }
+    }
+
+    /** A feature's objects build on each other, so they keep their order whichever kind is listed first. */
+    private boolean waitsForSiblings(DesiredObject object) {
+        return !object.owner().isRule()
+                && cachesOf(object.owner()).anyMatch(cache -> cache.status() == CacheStatus.STARTING);
+    }
+
+    private boolean isBeingRestored() {
+        Instant created = plan.after().created();
+        return plan.after().get(Keys.RESTORED) != null
+                && created != null
+                && plan.facts().now().isBefore(created.plus(RESTORE_TIME));
+    }
+
+    private void repair(Writes writes, DesiredObject object, ObjectNode live) {
+        ProvisionedObject ours = ProvisionedObject.from(live);
+        if (ours != null && (isGoing(live) || (ours.satisfies(object) && ours.intact()))) {
+            return;
+        }
+        if (ours != null && mayStillWin(ours.mark().owner(), object)) {
+            actions.add(new ObjectAction.Hold(ours.mark().owner(), object.kind(), CacheStatus.SYNCED));
+            return;
+        }
+        Mark mark = ours != null
+                ? ours.mark()
+                : observed.formerMarks().get(live.at("/metadata/uid").asText());
+        // A create-only object is written only to stop its pruning; nsmith may not even update a Broker.
+        boolean mayWrite = object.isCreateOnly()
+                ? mark != null && mark.prune()
+                : object.adopt() || (mark != null && !mark.adopted());
+        actions.add(mayWrite && !isGoing(live) ? writes.update(object, live, mark) : ObjectProblems.foreign(object));
+    }
+
+    private boolean mayStillWin(Owner holder, DesiredObject object) {
+        Trace trace = plan.trace();
+        return trace.holdsAgainst(holder, object.owner())
+                || (trace.heldObjects().contains(object.id()) && trace.outranks(holder, object.owner()));
+    }
+
+    private void prune(Kind kind, Observed.Cache cache, Mark mark) {
+        DesiredObject.Id id = new DesiredObject.Id(kind, mark.name());
+        if (cache.status() != CacheStatus.SYNCED
+                || cache.resource() == null
+                || !releases(mark.owner())
+                || unsure.contains(id.kind())
+                || plan.trace().heldObjects().contains(id)) {
+            actions.add(new ObjectAction.Hold(mark.owner(), kind, cache.status()));
+            return;
+        }
+        Writes writes = new Writes(cache.resource(), plan.after().name());
+        JsonNode live = observed.read().get(id);
+        if (live == null) {
+            actions.add(writes.read(mark.owner(), mark.name()));
+        } else if (mark.equals(Mark.on(live)) && !isGoing(live)) {
+            // The very mark that was judged: another rule may just have taken the object over.
+            actions.add(writes.delete(mark, live));
+        }
+    }
+
+    /** A rule with a cluster-scoped kind is invalid, which shows only here. */
+    private boolean releases(Owner owner) {
+        return plan.releases().test(owner)
+                && !desired.undecided().contains(owner)
+                && !(owner.isRule()
+                        && cachesOf(owner)
+                                .anyMatch(cache -> cache.resource() != null
+                                        && !cache.resource().namespaced()));
+    }
+
+    private Stream<Observed.Cache> cachesOf(Owner owner) {
+        return desired.objects().stream()
+                .filter(object -> object.owner().equals(owner))
+                .map(object -> observed.cache(object.kind()));
+    }
+
+    private Stream<Mark> prunable(Kind kind) {
+        return observed.cache(kind).ours().stream().map(ProvisionedObject::mark).filter(Mark::prune);
+    }
+
+    private static boolean isGoing(JsonNode object) {
+        return object.path("metadata").hasNonNull("deletionTimestamp");
+    }
+}

@@ -1,0 +1,67 @@
+package dev.nsmith.objects;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.nsmith.model.CacheStatus;
+import dev.nsmith.model.DesiredObject;
+import dev.nsmith.model.Kind;
+import dev.nsmith.model.ObjectChange;
+import dev.nsmith.model.Owner;
+import dev.nsmith.model.Problem;
+import dev.nsmith.model.Resource;
+
+/** One decision about a namespace's objects. */
+public sealed interface ObjectAction {
+    Owner owner();
+
+    enum Verb {
+        CREATE,
+        UPDATE,
+        /** A delete and a create, for a field that cannot change. */
+        REPLACE,
+        PATCH,
+        DELETE
+    }
+
+    sealed interface Request extends ObjectAction {
+        Resource resource();
+
+        DesiredObject.Id id();
+    }
+
+    /**
+     * One write, whole.
+     *
+     * @param live the version that was judged, if one was read
+     * @param body the object or patch to send
+     */
+    record Write(Verb verb, Owner owner, Resource resource, ObjectChange change, JsonNode live, JsonNode body)
+            implements Request {
+        @Override
+        public DesiredObject.Id id() {
+            return new DesiredObject.Id(change.kind(), change.name());
+        }
+
+        /** Tells a repeat of one write from a write of something new. */
+        public String goal() {
+            return verb
+                    + body.path("metadata").path("annotations").path(Mark.KEY).asText();
+        }
+
+        /** Whether it gives up something that was stored on purpose, as opposed to adding or repairing. */
+        public boolean discards() {
+            Mark old = Mark.on(live);
+            return verb == Verb.DELETE
+                    || verb == Verb.REPLACE
+                    || (verb == Verb.UPDATE
+                            && (old == null || !old.storedAs(old.wanted()).equals(Mark.on(body))));
+        }
+    }
+
+    /** No cache vouches for the object, so the decision needs it whole. */
+    record Read(Owner owner, Resource resource, String namespace, DesiredObject.Id id) implements Request {}
+
+    /** Something stays as it is: until the kind's cache is synced or, if it is, until the owner's wishes are known. */
+    record Hold(Owner owner, Kind kind, CacheStatus cache) implements ObjectAction {}
+
+    record Report(Owner owner, Problem problem) implements ObjectAction {}
+}

@@ -1,0 +1,89 @@
+package dev.nsmith.objects;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import dev.nsmith.model.DesiredObject;
+import dev.nsmith.model.Kind;
+import dev.nsmith.model.Owner;
+import dev.nsmith.model.Problem;
+import dev.nsmith.model.Reason;
+import dev.nsmith.model.Resource;
+import dev.nsmith.util.Text;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Why an object is not as it should be, each time with the remedy. */
+public final class ObjectProblems {
+    private static final Pattern VERB_DENIED = Pattern.compile("cannot [a-z]+ resource \"");
+
+    private ObjectProblems() {}
+
+    /** Empty if the kind can be written, or if that is not known yet. */
+    public static Optional<Problem> withKind(Kind kind, Observed.Cache cache, Owner owner) {
+        Resource resource = cache.resource();
+        if (resource != null && !resource.namespaced() && owner.isRule()) {
+            return Optional.of(
+                    owner.problem(Reason.INVALID, kind + " is cluster-scoped; resources must be namespaced"));
+        }
+        String version = kind.version().isEmpty() ? "" : " at " + kind.version();
+        return switch (cache.status()) {
+            case STARTING, SYNCED, BROKEN -> Optional.empty();
+            case MISSING ->
+                Optional.of(owner.problem(
+                        Reason.KIND_MISSING, "the cluster does not serve " + kind + version + "; install its CRD"));
+            case FORBIDDEN ->
+                Optional.of(owner.problem(
+                        Reason.FORBIDDEN, "RBAC does not let nsmith watch " + kind + grant(owner, resource, "")));
+        };
+    }
+
+    /** Puts the server's refusal into words. */
+    public static Problem refused(ObjectAction.Request request, int code, String message) {
+        Owner owner = request.owner();
+        JsonNode body = request instanceof ObjectAction.Write write ? write.body() : MissingNode.getInstance();
+        String what = (request instanceof ObjectAction.Read ? "read " : body.isMissingNode() ? "prune " : "write ")
+                + request.id();
+        String role = body.at("/roleRef/kind").asText().equals("ClusterRole")
+                ? body.at("/roleRef/name").asText()
+                : "";
+        // Quotas and other people's webhooks answer 403 too. Binding a role that does not exist is answered with 404.
+        boolean denied = code == 403 && VERB_DENIED.matcher(message).find();
+        boolean escalates = (code == 403 && message.contains("attempting to grant RBAC"))
+                || (code == 404 && message.contains(Kind.RBAC));
+        String remedy = denied || escalates ? grant(owner, request.resource(), role) : "";
+        if (escalates && role.isEmpty() && owner.isRule()) {
+            remedy = " (nsmith may grant only what it holds itself; bind a ClusterRole, with --allow-bind)";
+        }
+        return owner.problem(
+                remedy.isEmpty() ? Reason.PROVISIONING_FAILED : Reason.FORBIDDEN,
+                "cannot " + what + remedy + ": " + Text.shorten(message, 300));
+    }
+
+    static ObjectAction foreign(DesiredObject desired) {
+        boolean adoptable = desired.owner().isRule() && !desired.isCreateOnly() && !desired.adopt();
+        return report(
+                desired.owner(),
+                Reason.FOREIGN_OBJECT,
+                "someone else made " + desired.id() + ", so it is left alone"
+                        + (adoptable ? "; delete it, or set adopt: true" : ""));
+    }
+
+    static ObjectAction restoring(DesiredObject desired) {
+        return report(
+                desired.owner(),
+                Reason.WAITING_FOR_RESTORE,
+                desired.id() + " waits until Velero has had ten minutes to restore it");
+    }
+
+    private static ObjectAction.Report report(Owner owner, Reason reason, String message) {
+        return new ObjectAction.Report(owner, owner.problem(reason, message));
+    }
+
+    private static String grant(Owner owner, @Nullable Resource resource, String role) {
+        String flag = role.isEmpty()
+                ? "--allow-kind " + (resource == null ? "RESOURCE.GROUP" : resource)
+                : "--allow-bind " + role;
+        return " (grant it with nsmith manifests " + (owner.isRule() ? flag : "--features " + owner.name()) + ")";
+    }
+}

@@ -1,0 +1,74 @@
+package dev.nsmith.objects;
+
+import dev.nsmith.model.Feature;
+import dev.nsmith.model.Kind;
+import dev.nsmith.model.Owner;
+import dev.nsmith.model.Problem;
+import dev.nsmith.model.Settings;
+import dev.nsmith.plan.Plan;
+import dev.nsmith.rules.ObjectTemplate;
+import dev.nsmith.rules.RuleSet;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The sources that are turned on, as one. Of two objects with one name, the later source's wins. */
+public record ObjectSources(List<ObjectSource> sources) implements ObjectSource {
+    public static ObjectSources of(Settings settings, Views views) {
+        List<ObjectSource> sources = new ArrayList<>();
+        if (settings.has(Feature.BROKERS)) {
+            sources.add(new Brokers());
+        }
+        if (settings.has(Feature.VIEWS)) {
+            sources.add(views);
+        }
+        sources.addAll(List.of(new ResourcePools(), new RuleResources()));
+        return new ObjectSources(sources);
+    }
+
+    @Override
+    public Desired desired(Plan plan) {
+        return sources.stream().map(source -> source.desired(plan)).reduce(Desired.of(List.of()), Desired::and);
+    }
+
+    @Override
+    public Stream<Dependency> dependencies(Plan plan) {
+        return sources.stream().flatMap(source -> source.dependencies(plan));
+    }
+
+    @Override
+    public Set<Kind> prunedKinds(RuleSet rules) {
+        return sources.stream()
+                .flatMap(source -> source.prunedKinds(rules).stream())
+                .collect(Collectors.toSet());
+    }
+
+    @Override
+    public Problem reword(Owner owner, Problem problem) {
+        return sources.stream()
+                .reduce(problem, (worded, source) -> source.reword(owner, worded), (first, last) -> last);
+    }
+
+    @Override
+    public void announce(ObjectAction.Write done, boolean completes, BiConsumer<String, String> event) {
+        sources.forEach(source -> source.announce(done, completes, event));
+    }
+
+    private record RuleResources() implements ObjectSource {
+        @Override
+        public Desired desired(Plan plan) {
+            return Desired.of(plan.objects());
+        }
+
+        @Override
+        public Set<Kind> prunedKinds(RuleSet rules) {
+            return rules.rules().stream()
+                    .flatMap(rule -> rule.resources().stream())
+                    .map(ObjectTemplate::kind)
+                    .collect(Collectors.toSet());
+        }
+    }
+}

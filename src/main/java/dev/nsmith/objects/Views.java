@@ -1,0 +1,139 @@
+package dev.nsmith.objects;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.nsmith.hierarchy.Position;
+import dev.nsmith.hierarchy.Subnamespace;
+import dev.nsmith.model.CacheStatus;
+import dev.nsmith.model.DesiredObject;
+import dev.nsmith.model.Feature;
+import dev.nsmith.model.Kind;
+import dev.nsmith.model.Namespace;
+import dev.nsmith.model.Owner;
+import dev.nsmith.model.Problem;
+import dev.nsmith.model.Reason;
+import dev.nsmith.plan.Plan;
+import dev.nsmith.rules.RuleSet;
+import dev.nsmith.util.Json;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The ClusterRole and binding that let a child's people see its Subnamespace and its cluster quota. */
+public record Views(Supplier<CacheStatus> cache, Function<String, Stream<Grant>> grantsIn) implements ObjectSource {
+    public static final Kind GRANT = new Kind(Kind.RBAC, "v1", "RoleBinding");
+    private static final Owner OWNER = Owner.of(Feature.VIEWS);
+    public static final Kind ROLE = new Kind(Kind.RBAC, "v1", "ClusterRole");
+    public static final Kind BINDING = new Kind(Kind.RBAC, "v1", "ClusterRoleBinding");
+
+    public record Subject(String kind, String name) {}
+
+    /** The people whom one RoleBinding names. */
+    public record Grant(String namespace, List<Subject> subjects) {
+        /** Null for a binding that names nobody but Kubernetes' own users and ServiceAccounts. */
+        public static @Nullable Grant from(JsonNode binding) {
+            List<Subject> people = binding.path("subjects")
+                    .valueStream()
+                    .map(subject -> new Subject(
+                            subject.path("kind").asText(), subject.path("name").asText()))
+                    .filter(subject -> List.of("User", "Group").contains(subject.kind())
+                            && !subject.name().startsWith("system:"))
+                    .toList();
+            return people.isEmpty()
+                    ? null
+                    : new Grant(binding.path("metadata").path("namespace").asText(), people);
+        }
+    }
+
+    @Override
+    public Set<Kind> prunedKinds(RuleSet rules) {
+        return Set.of(ROLE, BINDING);
+    }
+
+    @Override
+    public Stream<Dependency> dependencies(Plan plan) {
+        return plan.position().ancestors().stream().map(ancestor -> new Dependency(GRANT, ancestor));
+    }
+
+    @Override
+    public Desired desired(Plan plan) {
+        CacheStatus status = cache.get();
+        if (status.isKnown()) {
+            return Desired.of(of(plan.after(), plan.position(), grantsIn));
+        }
+        Problem forbidden = OWNER.problem(
+                Reason.PROVISIONING_FAILED,
+                "RBAC does not let nsmith watch RoleBindings (grant it with nsmith manifests --features views)");
+        ObjectAction why = status == CacheStatus.FORBIDDEN
+                ? new ObjectAction.Report(OWNER, forbidden)
+                : new ObjectAction.Hold(OWNER, GRANT, status);
+        return new Desired(List.of(), Set.of(OWNER), plan.position().isMember() ? List.of(why) : List.of());
+    }
+
+    public static List<DesiredObject> of(
+            Namespace namespace, Position position, Function<String, Stream<Grant>> grantsIn) {
+        if (position.place() != Position.Place.CHILD) {
+            return List.of();
+        }
+        String name = namespace.name();
+        ObjectNode role = owned(namespace);
+        role.putArray("rules")
+                .add(rule(Subnamespace.KIND.group(), Subnamespace.PLURAL, name, List.of("get")))
+                .add(rule("quota.openshift.io", "clusterresourcequotas", name, List.of("get", "list")));
+
+        ObjectNode binding = owned(namespace);
+        binding.putObject("roleRef")
+                .put("apiGroup", ROLE.group())
+                .put("kind", ROLE.name())
+                .put("name", viewName(name));
+        ArrayNode subjects = binding.putArray("subjects");
+        Stream.concat(Stream.of(name), position.ancestors().stream())
+                .flatMap(grantsIn)
+                .flatMap(grant -> grant.subjects().stream())
+                .distinct()
+                .sorted(Comparator.comparing(Subject::kind).thenComparing(Subject::name))
+                .forEach(subject -> subjects.addObject()
+                        .put("apiGroup", ROLE.group())
+                        .put("kind", subject.kind())
+                        .put("name", subject.name()));
+
+        return List.of(
+                new DesiredObject(ROLE, role, OWNER, DesiredObject.Upkeep.REPAIR_AND_PRUNE, false),
+                new DesiredObject(BINDING, binding, OWNER, DesiredObject.Upkeep.REPAIR_AND_PRUNE, false));
+    }
+
+    private static String viewName(String namespace) {
+        return namespace + "-hns-view";
+    }
+
+    /** The garbage collector deletes it with the namespace, even while nsmith is down. */
+    private static ObjectNode owned(Namespace namespace) {
+        ObjectNode manifest = DesiredObject.manifest(viewName(namespace.name()));
+        manifest.withObjectProperty("metadata")
+                .putArray("ownerReferences")
+                .addObject()
+                .put("apiVersion", "v1")
+                .put("kind", "Namespace")
+                .put("name", namespace.name())
+                .put("uid", namespace.uid());
+        return manifest;
+    }
+
+    private static JsonNode rule(String group, String resource, String name, List<String> verbs) {
+        return Json.tree(Map.of(
+                "apiGroups",
+                List.of(group),
+                "resources",
+                List.of(resource),
+                "resourceNames",
+                List.of(name),
+                "verbs",
+                verbs));
+    }
+}

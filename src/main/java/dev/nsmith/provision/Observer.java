@@ -1,0 +1,176 @@
+package dev.nsmith.provision;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import dev.nsmith.cluster.ApiException;
+import dev.nsmith.cluster.Cluster;
+import dev.nsmith.cluster.Selection;
+import dev.nsmith.cluster.Watch;
+import dev.nsmith.model.CacheStatus;
+import dev.nsmith.model.DesiredObject;
+import dev.nsmith.model.Feature;
+import dev.nsmith.model.Kind;
+import dev.nsmith.model.Owner;
+import dev.nsmith.model.Problem;
+import dev.nsmith.model.Settings;
+import dev.nsmith.objects.Dependency;
+import dev.nsmith.objects.Desired;
+import dev.nsmith.objects.Diff;
+import dev.nsmith.objects.ObjectAction;
+import dev.nsmith.objects.ObjectProblems;
+import dev.nsmith.objects.ObjectSource;
+import dev.nsmith.objects.ObjectSources;
+import dev.nsmith.objects.Observed;
+import dev.nsmith.objects.Views;
+import dev.nsmith.plan.Plan;
+import dev.nsmith.rules.ObjectTemplate;
+import dev.nsmith.rules.Rule;
+import dev.nsmith.rules.RuleSet;
+import dev.nsmith.util.Subscription;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiConsumer;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Gives a {@link Diff} its inputs from a cluster: what the sources want, what is cached, and what must be read. */
+public final class Observer implements Subscription {
+    /** Told, on a watch's thread, what needs another look. */
+    public interface Listener {
+        /** Something there changed; {@code drifted} if it may need repair. */
+        default void changed(Dependency objects, boolean drifted) {}
+
+        default void everything() {}
+    }
+
+    private final Cluster cluster;
+    private final ObjectCache cache;
+    private final Watch<Views.Grant> grants;
+    private final ObjectSource sources;
+
+    /** No change of the rules drops their watches, since a new one would report a missing CRD anew. */
+    private final Set<Kind> featureKinds = ConcurrentHashMap.newKeySet();
+
+    public Observer(Cluster cluster, Settings settings, Listener listener) {
+        this.cluster = cluster;
+        this.cache = new ObjectCache(cluster, listener);
+        this.grants = settings.has(Feature.VIEWS)
+                ? cluster.watch(Selection.all(Views.GRANT), Views.Grant::from)
+                : cluster.watchNothing(Views.GRANT);
+        this.sources = ObjectSources.of(
+                settings, new Views(grants::status, grants.store().index(grant -> List.of(grant.namespace()))::find));
+        grants.onStatusChange(listener::everything);
+        grants.store()
+                .listen((before, after) -> listener.changed(
+                        new Dependency(
+                                Views.GRANT,
+                                requireNonNull(after == null ? before : after).namespace()),
+                        false));
+    }
+
+    public ObjectSource sources() {
+        return sources;
+    }
+
+    /** Watches the kinds that the sources prune, whether or not any namespace wants them yet. */
+    public void prepare(RuleSet rules) {
+        Set<Kind> kinds = sources.prunedKinds(rules);
+        kinds.forEach(cache::watch);
+        cache.dropUnavailable(kind -> kinds.contains(kind) || featureKinds.contains(kind));
+    }
+
+    /** Waits for each watch's first try. Returns what is wrong with one that this plan needs. */
+    public Optional<String> await(Plan plan) {
+        List<Watch<?>> needed = open(plan, sources.desired(plan));
+        if (plan.position().isMember()) {
+            needed.add(grants);
+        }
+        Stream.concat(Stream.of(grants), cache.watches()).forEach(Watch::awaitFirstAttempt);
+        return needed.stream()
+                .filter(watch ->
+                        EnumSet.of(CacheStatus.STARTING, CacheStatus.BROKEN).contains(watch.status()))
+                .map(Watch::trouble)
+                .findFirst();
+    }
+
+    /** What stands in the way of a rule's kinds in every namespace; empty until each has been tried. */
+    public Optional<List<Problem>> obstaclesTo(Rule rule, Owner owner) {
+        Set<Problem> problems = new LinkedHashSet<>();
+        for (ObjectTemplate template : rule.resources()) {
+            Watch<?> watch = cache.watch(template.kind());
+            Observed.Cache kind =
+                    new Observed.Cache(watch.status(), watch.resource().orElse(null), List.of());
+            if (kind.status() == CacheStatus.STARTING) {
+                return Optional.empty();
+            }
+            ObjectProblems.withKind(template.kind(), kind, owner).ifPresent(problems::add);
+        }
+        return Optional.of(List.copyOf(problems));
+    }
+
+    /** From the caches alone. */
+    public Diff cachedDiff(Plan plan) {
+        Desired desired = sources.desired(plan);
+        open(plan, desired);
+        return new Diff(plan, desired, cache.observe(plan.after().name()));
+    }
+
+    /** With live reads of whatever the caches do not vouch for. A read that fails stays among the actions. */
+    public Diff diff(Plan plan, BiConsumer<ObjectAction.Read, ApiException> onFailure) {
+        Diff diff = cachedDiff(plan);
+        Set<ObjectAction.Read> tried = new HashSet<>();
+        // A second round reads what is to be pruned, once its successors are known.
+        for (List<ObjectAction.Read> reads = untried(diff, tried); !reads.isEmpty(); reads = untried(diff, tried)) {
+            for (ObjectAction.Read read : reads) {
+                try {
+                    Optional<JsonNode> live = cluster.get(
+                                    read.resource(), read.namespace(), read.id().name())
+                            .map(JsonNode.class::cast);
+                    diff.observed().read().put(read.id(), live.orElse(MissingNode.getInstance()));
+                } catch (ApiException e) {
+                    onFailure.accept(read, e);
+                }
+            }
+            diff = again(diff, plan);
+        }
+        return diff;
+    }
+
+    /** The same objects, against another plan. */
+    public Diff again(Diff diff, Plan plan) {
+        return new Diff(plan, sources.desired(plan), diff.observed());
+    }
+
+    /** Drops what is remembered of former objects, once their namespace is in order or gone. */
+    public void forget(String namespace, Predicate<String> uids) {
+        cache.forget(namespace, uids);
+    }
+
+    @Override
+    public void close() {
+        cache.close();
+        grants.close();
+    }
+
+    private static List<ObjectAction.Read> untried(Diff diff, Set<ObjectAction.Read> tried) {
+        return diff.all(ObjectAction.Read.class).stream().filter(tried::add).toList();
+    }
+
+    private List<Watch<?>> open(Plan plan, Desired desired) {
+        desired.objects().stream()
+                .filter(object -> !object.owner().isRule())
+                .forEach(object -> featureKinds.add(object.kind()));
+        return Stream.concat(desired.objects().stream().map(DesiredObject::kind), plan.unwantedKinds().stream())
+                .map(cache::watch)
+                .collect(Collectors.toCollection(ArrayList::new));
+    }
+}

@@ -1,0 +1,126 @@
+package dev.nsmith.reconcile;
+
+import dev.nsmith.cluster.ApiException;
+import dev.nsmith.cluster.Threads;
+import dev.nsmith.controller.Contention;
+import dev.nsmith.model.Owner;
+import dev.nsmith.util.Subscription;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** The leader's {@link Sync.Gate}: it backs off from a fight, and leaves a write that hangs to finish by itself. */
+final class LeaderGate implements Sync.Gate, Subscription {
+    private static final Duration PATIENCE = Duration.ofSeconds(1);
+
+    /** Past this many writes at once, a sync waits for its own. Writes that hung before may take half. */
+    private static final int THREADS = 64;
+
+    /** Longer than any pause between two tries of a write that is still wanted. */
+    private static final Duration MEMORY = Duration.ofMinutes(10);
+
+    /** A write that outlasted our patience, with the failure of the try before it. */
+    private record Late(
+            CompletableFuture<Void> outcome, @Nullable RuntimeException failedBefore, Instant since) {
+        @Nullable
+        RuntimeException failure() {
+            return outcome.handle((none, error) -> error == null ? null : unwrap(error))
+                    .getNow(failedBefore);
+        }
+    }
+
+    private final Contention contention;
+    private final BiConsumer<String, Duration> requeue;
+    private final Map<String, Late> late = new ConcurrentHashMap<>();
+    private final ThreadPoolExecutor writers = new ThreadPoolExecutor(
+            0,
+            THREADS,
+            30,
+            TimeUnit.SECONDS,
+            new SynchronousQueue<>(),
+            Threads.daemons("writes"),
+            (write, full) -> write.run());
+
+    LeaderGate(Contention contention, BiConsumer<String, Duration> requeue) {
+        this.contention = contention;
+        this.requeue = requeue;
+    }
+
+    @Override
+    public boolean pass(SyncResult result, Owner owner, String target, Object goal, Runnable write) {
+        String name = result.stored.name();
+        // By UID, since a namespace that is made anew has had no fight yet.
+        String id = result.stored.uid() + " " + target;
+        if (!contention.allows(
+                id,
+                goal,
+                () -> result.problems.add(Contention.problem(owner, target)),
+                pause -> requeue.accept(name, pause))) {
+            return false;
+        }
+        Runnable counted = () -> {
+            write.run();
+            contention.made(id, goal);
+        };
+        Late last = late.get(id);
+        RuntimeException failure = last == null ? null : last.failure();
+        if (last == null) {
+            CompletableFuture<Void> outcome = CompletableFuture.runAsync(counted, writers);
+            if (finishes(outcome)) {
+                return true;
+            }
+            leave(id, name, outcome, null);
+        } else if (last.outcome.isCompletedExceptionally() && writers.getActiveCount() < THREADS / 2) {
+            leave(id, name, CompletableFuture.runAsync(counted, writers), failure);
+        }
+        // Until a new try ends, the last one's failure stands, so that the rule's status does not flap.
+        if (failure != null) {
+            throw failure;
+        }
+        result.pending.add(owner);
+        return false;
+    }
+
+    @Override
+    public void close() {
+        writers.shutdownNow();
+    }
+
+    private static boolean finishes(CompletableFuture<Void> outcome) {
+        try {
+            return outcome.thenApply(none -> true)
+                    .completeOnTimeout(false, PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
+                    .join();
+        } catch (CompletionException e) {
+            throw unwrap(e);
+        }
+    }
+
+    private void leave(
+            String id, String namespace, CompletableFuture<Void> outcome, @Nullable RuntimeException failedBefore) {
+        late.values()
+                .removeIf(old -> old.outcome.isDone() && old.since.plus(MEMORY).isBefore(Instant.now()));
+        late.put(id, new Late(outcome, failedBefore, Instant.now()));
+        var unused = outcome.whenComplete((none, error) -> {
+            boolean over = error == null || (unwrap(error) instanceof ApiException api && api.isStale());
+            if (over) {
+                late.remove(id);
+            }
+            if (over || failedBefore == null) {
+                requeue.accept(namespace, Duration.ZERO);
+            }
+        });
+    }
+
+    private static RuntimeException unwrap(Throwable error) {
+        return error.getCause() instanceof RuntimeException cause ? cause : new IllegalStateException(error);
+    }
+}

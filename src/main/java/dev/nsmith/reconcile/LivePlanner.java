@@ -1,0 +1,99 @@
+package dev.nsmith.reconcile;
+
+import dev.nsmith.cluster.ApiException;
+import dev.nsmith.cluster.Cluster;
+import dev.nsmith.hierarchy.Tree;
+import dev.nsmith.model.Namespace;
+import dev.nsmith.model.Syntax;
+import dev.nsmith.objects.Diff;
+import dev.nsmith.objects.ObjectAction;
+import dev.nsmith.plan.Change;
+import dev.nsmith.plan.Facts;
+import dev.nsmith.plan.Plan;
+import dev.nsmith.plan.PlanInput;
+import dev.nsmith.plan.Planner;
+import dev.nsmith.plan.Write;
+import dev.nsmith.rules.RuleSet;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Plans a namespace again from live reads, so that nothing is given up on a stale view. These reads follow the read of
+ * what is to go, so whatever made someone else write that shows in them.
+ *
+ * @param rules as of some moment after the call began
+ */
+public record LivePlanner(Cluster cluster, Supplier<RuleSet> rules) {
+    /** How old a view may be when a write rests on it. A backfill's can be hours old, and a write can wait for its turn. */
+    private static final Duration FRESH = Duration.ofSeconds(1);
+
+    /** Empty if the namespace is gone or going. */
+    public Optional<Plan> replan(Plan old) {
+        Map<String, Optional<Namespace>> read = new ConcurrentHashMap<>();
+        Tree tree = old.facts()
+                .tree()
+                .withLookup(name -> old.facts().settings().excludes(name) || !Syntax.isNamespaceName(name)
+                        ? null
+                        : read.computeIfAbsent(name, cluster::namespace).orElse(null));
+        return Optional.ofNullable(tree.get(old.after().name()))
+                .filter(namespace -> !namespace.terminating())
+                .map(namespace -> replan(old, namespace, tree));
+    }
+
+    /** The patch's precondition vouches for the namespace, and this for the rules. */
+    void checkKeys(Plan plan) {
+        List<Change> keys = Change.ofKeys(plan.changes());
+        boolean removes = keys.stream()
+                .filter(change -> change.reason().owner().isRule())
+                .anyMatch(change -> change.to() == null || change.reason().cause() == Write.Cause.TAKEN_BACK);
+        if (removes
+                && !Change.ofKeys(replan(
+                                        plan,
+                                        plan.input().namespace(),
+                                        plan.facts().tree())
+                                .changes())
+                        .equals(keys)) {
+            throw stale();
+        }
+    }
+
+    /** A check for one sync's writes, which throws for one that a fresh plan's diff would not make. */
+    Consumer<ObjectAction.Write> objectCheck(Plan plan, Function<Plan, Diff> diffOf) {
+        return new Consumer<>() {
+            private Instant asOf = plan.facts().now();
+            private @Nullable List<ObjectAction> confirmed;
+
+            @Override
+            public synchronized void accept(ObjectAction.Write write) {
+                if ((confirmed == null && write.discards()) || asOf.plus(FRESH).isBefore(Instant.now())) {
+                    confirmed = replan(plan).map(diffOf).map(Diff::actions).orElse(List.of());
+                    asOf = Instant.now();
+                }
+                if (confirmed != null && !confirmed.contains(write)) {
+                    throw stale();
+                }
+            }
+        };
+    }
+
+    private Plan replan(Plan old, Namespace namespace, Tree tree) {
+        Facts facts = old.facts();
+        PlanInput input = PlanInput.stored(namespace);
+        return Planner.plan(
+                old.input().attended() ? input : input.unattended(),
+                facts.withRules(rules.get(), Instant.now()).withTree(tree),
+                old.takeBack().keeping(facts.rules()));
+    }
+
+    private static ApiException stale() {
+        return ApiException.stale("the namespace or the rules changed meanwhile");
+    }
+}

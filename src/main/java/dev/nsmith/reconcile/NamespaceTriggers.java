@@ -1,0 +1,130 @@
+package dev.nsmith.reconcile;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.nsmith.caches.Caches;
+import dev.nsmith.controller.WorkQueue;
+import dev.nsmith.hierarchy.Position;
+import dev.nsmith.hierarchy.Subnamespace;
+import dev.nsmith.managed.Managed;
+import dev.nsmith.model.Namespace;
+import dev.nsmith.objects.Dependency;
+import dev.nsmith.provision.Observer;
+import dev.nsmith.rancher.ProjectId;
+import dev.nsmith.rancher.Rancher;
+import dev.nsmith.util.Subscription;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Which namespaces need another look when something changes, and which of them go ahead of a backlog. */
+final class NamespaceTriggers implements Observer.Listener {
+    /** Our own creates come back as events, one for each object; this makes them one look. */
+    private static final Duration BATCH = Duration.ofMillis(200);
+
+    final DependencyIndex dependencies = new DependencyIndex();
+
+    private final Caches caches;
+    private final Progress progress;
+    private final WorkQueue<String> queue;
+    private final Runnable afterAll;
+
+    /** By namespace, the hash of the keys that our patch leaves. Its event is no news, and must jump no queue. */
+    private final Map<String, Integer> expected = new ConcurrentHashMap<>();
+
+    NamespaceTriggers(Caches caches, Progress progress, WorkQueue<String> queue, Runnable afterAll) {
+        this.caches = caches;
+        this.progress = progress;
+        this.queue = queue;
+        this.afterAll = afterAll;
+    }
+
+    /** Follows the caches that every replica has. */
+    Subscription listen() {
+        return Subscription.all(List.of(
+                caches.namespaceWatch().store().listen(this::namespaceChanged),
+                caches.subnamespaceWatch()
+                        .store()
+                        .listen((before, after) -> changed(
+                                new Dependency(
+                                        Subnamespace.KIND,
+                                        requireNonNull(after == null ? before : after)
+                                                .namespace()),
+                                false)),
+                caches.onGeneralChange(this::everything)));
+    }
+
+    @Override
+    public void changed(Dependency objects, boolean drifted) {
+        if (drifted) {
+            hurry(objects.namespace());
+        } else {
+            queue.addAfter(objects.namespace(), BATCH);
+        }
+        dependencies.dependentsOf(objects).forEach(queue::add);
+    }
+
+    @Override
+    public void everything() {
+        List<String> names = caches.all().map(Namespace::name).toList();
+        names.forEach(progress::invalidate);
+        names.forEach(queue::add);
+        afterAll.run();
+    }
+
+    void expect(Namespace patched) {
+        expected.put(patched.name(), withoutRecord(patched));
+    }
+
+    private void hurry(String name) {
+        progress.hurry(name);
+        queue.add(name);
+    }
+
+    private void namespaceChanged(@Nullable Namespace before, @Nullable Namespace after) {
+        Namespace namespace = requireNonNull(after == null ? before : after);
+        String name = namespace.name();
+        boolean ours = Objects.equals(expected.remove(name), withoutRecord(namespace))
+                && !differ(before, after, Namespace::uid);
+        if (ours || !differ(before, after, each -> List.of(each.uid(), each.keys()))) {
+            queue.add(name);
+        } else {
+            hurry(name);
+        }
+        if (Rancher.readsNamespace(name) && differ(before, after, each -> each.get(ProjectId.ANNOTATION))) {
+            everything();
+        }
+        if (differ(before, after, NamespaceTriggers::placeInTree)) {
+            caches.generationsBelow(name).forEach(generation -> generation.forEach(below -> queue.add(below.name())));
+            Stream.of(before, after)
+                    .filter(Objects::nonNull)
+                    .map(Position::declaredParent)
+                    .filter(Objects::nonNull)
+                    .forEach(queue::add);
+        } else {
+            // A child that inherits something new changes in turn, and so reaches its own children.
+            caches.children(name).forEach(child -> queue.add(child.name()));
+        }
+    }
+
+    private static int withoutRecord(Namespace namespace) {
+        return Managed.empty("").undo(namespace.keys()).hashCode();
+    }
+
+    private static Object placeInTree(Namespace namespace) {
+        return Arrays.asList(
+                Position.declaredParent(namespace), Position.isDeclaredRoot(namespace), namespace.terminating());
+    }
+
+    private static boolean differ(
+            @Nullable Namespace before, @Nullable Namespace after, Function<Namespace, @Nullable Object> aspect) {
+        return !Objects.equals(
+                before == null ? null : aspect.apply(before), after == null ? null : aspect.apply(after));
+    }
+}

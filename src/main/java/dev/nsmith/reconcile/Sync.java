@@ -1,0 +1,151 @@
+package dev.nsmith.reconcile;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.nsmith.cluster.ApiException;
+import dev.nsmith.cluster.Cluster;
+import dev.nsmith.controller.EventRecorder;
+import dev.nsmith.managed.StoredRecord;
+import dev.nsmith.metrics.Metrics;
+import dev.nsmith.model.Keys;
+import dev.nsmith.model.Kind;
+import dev.nsmith.model.Namespace;
+import dev.nsmith.model.Owner;
+import dev.nsmith.model.Resource;
+import dev.nsmith.objects.Diff;
+import dev.nsmith.objects.ObjectAction;
+import dev.nsmith.plan.Change;
+import dev.nsmith.plan.Plan;
+import dev.nsmith.provision.Applier;
+import dev.nsmith.provision.Observer;
+import dev.nsmith.util.Json;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Takes one namespace from plan to applied. {@code serve} and {@code backfill} differ only in what drives it. */
+public record Sync(
+        Cluster cluster, Metrics metrics, Observer observer, EventRecorder events, LivePlanner live, Gate gate) {
+    /** Stands between a sync and each of its writes. */
+    public interface Gate {
+        Gate OPEN = (result, owner, target, goal, write) -> {
+            write.run();
+            return true;
+        };
+
+        /** Runs the write and throws as that does, or puts it off, says why in the result, and returns false. */
+        boolean pass(SyncResult result, Owner owner, String target, Object goal, Runnable write);
+    }
+
+    private static final Logger LOG = LoggerFactory.getLogger(Sync.class);
+
+    /** Keys come first, so that the record lists a kind before its first object is made, and until its last is pruned. */
+    public void all(Plan plan, SyncResult result) {
+        keys(plan, observer.cachedDiff(plan), result);
+        Set<Kind> emptied = objects(plan, result);
+        patch(plan.carriedOut(result.stored).forgetting(emptied), result);
+    }
+
+    /** Applies the labels, annotations and record, less the kinds that the caches show to be empty. */
+    void keys(Plan plan, Diff cached, SyncResult result) {
+        patch(plan.forgetting(cached.emptiedKinds(List.of())), result);
+    }
+
+    /** One write that fails holds up no other. Returns the record's kinds that are empty now. */
+    Set<Kind> objects(Plan plan, SyncResult result) {
+        Diff diff = observer.diff(plan, result::failed);
+        result.note(diff);
+        Consumer<ObjectAction.Write> confirm = live.objectCheck(plan, now -> observer.again(diff, now));
+        Set<ObjectAction.Write> done = Collections.synchronizedSet(Collections.newSetFromMap(new IdentityHashMap<>()));
+        Set<Kind> lacking = new HashSet<>();
+        for (ObjectAction.Write write : diff.all(ObjectAction.Write.class)) {
+            Runnable apply = () -> {
+                Applier.apply(write, cluster.gated(() -> confirm.accept(write)));
+                done.add(write);
+                announce(write, plan.after(), diff, done);
+            };
+            // Nothing is pruned until its successor stands.
+            boolean prunes = write.verb() == ObjectAction.Verb.DELETE;
+            if (!(prunes && lacking.contains(write.id().kind())) && attempt(write, apply, result)) {
+                result.objects.add(write.change());
+            } else if (!prunes) {
+                lacking.add(write.id().kind());
+            }
+        }
+        return diff.emptiedKinds(Arrays.asList(done.toArray(new ObjectAction.Write[0])));
+    }
+
+    private boolean attempt(ObjectAction.Write write, Runnable apply, SyncResult result) {
+        try {
+            return gate.pass(result, write.owner(), write.id().toString(), write.goal(), apply);
+        } catch (ApiException e) {
+            if (!e.isStale()) {
+                metrics.failed("objects");
+            }
+            result.failed(write, e);
+            return false;
+        }
+    }
+
+    private void announce(ObjectAction.Write write, Namespace namespace, Diff diff, Set<ObjectAction.Write> done) {
+        LOG.info("namespace {}: {}", namespace.name(), write.change().summary());
+        boolean completes = diff.actions().stream()
+                .filter(action -> action.owner().equals(write.owner()))
+                .allMatch(action -> action instanceof ObjectAction.Report report
+                        ? !report.problem().reason().isFailure()
+                        : action instanceof ObjectAction.Write other && done.contains(other));
+        observer.sources()
+                .announce(
+                        write,
+                        completes,
+                        (reason, message) ->
+                                events.happened(EventRecorder.InvolvedObject.of(namespace), reason, message));
+    }
+
+    private void patch(Plan plan, SyncResult result) {
+        if (plan.changes().isEmpty()) {
+            return;
+        }
+        List<Change> keys = Change.ofKeys(plan.changes());
+        List<Change> changes = keys.isEmpty() ? plan.changes() : keys;
+        // Not the old values: the other side may write a new one each time.
+        List<String> goal =
+                changes.stream().map(change -> change.key() + "=" + change.to()).toList();
+        AtomicReference<Namespace> stored = new AtomicReference<>(plan.after());
+        if (gate.pass(
+                result,
+                changes.get(0).reason().owner(),
+                changes.get(0).key().toString(),
+                goal,
+                () -> stored.set(send(plan)))) {
+            result.patched(plan, requireNonNull(stored.get()));
+        }
+    }
+
+    private Namespace send(Plan plan) {
+        String name = plan.after().name();
+        Namespace stored = Namespace.from(
+                cluster.gated(() -> live.checkKeys(plan)).patch(Resource.NAMESPACES, "", name, plan.mergePatch()));
+        LOG.info("namespace {}: {}", name, Change.summary(plan.changes()));
+        // The webhook keeps the stored record for a request that has none. It drops it for one with an empty record.
+        if (plan.after().get(Keys.RECORD) == null
+                && stored.get(Keys.RECORD) != null
+                && plan.changeTo(Keys.RECORD).isPresent()) {
+            ObjectNode patch = Json.object();
+            patch.putObject("metadata")
+                    .put("resourceVersion", stored.resourceVersion())
+                    .putObject("annotations")
+                    .put(Keys.RECORD.name(), StoredRecord.emptyText(name));
+            return Namespace.from(cluster.patch(Resource.NAMESPACES, "", name, patch));
+        }
+        return stored;
+    }
+}

@@ -1,0 +1,85 @@
+package dev.nsmith.reconcile;
+
+import dev.nsmith.cluster.ApiException;
+import dev.nsmith.model.CacheStatus;
+import dev.nsmith.model.Namespace;
+import dev.nsmith.model.ObjectChange;
+import dev.nsmith.model.Owner;
+import dev.nsmith.model.Problem;
+import dev.nsmith.objects.Diff;
+import dev.nsmith.objects.ObjectAction;
+import dev.nsmith.objects.ObjectProblems;
+import dev.nsmith.objects.ObjectSource;
+import dev.nsmith.plan.Change;
+import dev.nsmith.plan.Plan;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** What one {@link Sync} of a namespace did, or would do, and what stood in its way. */
+public final class SyncResult {
+    public final List<Change> changes = new ArrayList<>();
+    public final List<ObjectChange> objects = new ArrayList<>();
+    public final List<Problem> problems = new ArrayList<>();
+
+    /** The changes that a webhook reversed inside our own request. */
+    public final List<Change> undone = new ArrayList<>();
+
+    /** Whose work is neither done nor known to have failed. */
+    final Set<Owner> pending = new HashSet<>();
+
+    Namespace stored;
+
+    private final ObjectSource sources;
+    private @Nullable ApiException passingFault;
+
+    public SyncResult(Plan plan, ObjectSource sources) {
+        this.stored = plan.after();
+        this.sources = sources;
+    }
+
+    /** The fault that makes another try worth while, if there was one. */
+    public Optional<ApiException> passingFault() {
+        return Optional.ofNullable(passingFault);
+    }
+
+    /** Lists what a sync would do on this diff. */
+    public SyncResult preview(Plan plan, Diff diff) {
+        List<ObjectAction.Write> writes = diff.all(ObjectAction.Write.class);
+        changes.addAll(plan.forgetting(diff.emptiedKinds(writes)).changes());
+        writes.forEach(write -> objects.add(write.change()));
+        note(diff);
+        return this;
+    }
+
+    public void failed(ObjectAction.Request request, ApiException error) {
+        passingFault = error.isTransient() ? error : passingFault;
+        if (error.isStale()) {
+            pending.add(request.owner());
+        } else {
+            problems.add(
+                    sources.reword(request.owner(), ObjectProblems.refused(request, error.code(), error.getMessage())));
+        }
+    }
+
+    void note(Diff diff) {
+        diff.all(ObjectAction.Report.class)
+                .forEach(report -> problems.add(sources.reword(report.owner(), report.problem())));
+        diff.all(ObjectAction.Hold.class).stream()
+                .filter(hold -> hold.cache() == CacheStatus.STARTING)
+                .forEach(hold -> pending.add(hold.owner()));
+    }
+
+    void patched(Plan plan, Namespace now) {
+        stored = now;
+        plan.changes()
+                .forEach(change -> (change.isRecord() || Objects.equals(now.get(change.key()), change.to())
+                                ? changes
+                                : undone)
+                        .add(change));
+    }
+}
