@@ -57,7 +57,8 @@ final class TreeWalk {
                             level,
                             threads,
                             metrics,
-                            name -> job.accept(plan(PlanInput.stored(requireNonNull(chosen.get(name))))))
+                            name -> job.accept(
+                                    Planner.plan(PlanInput.stored(requireNonNull(chosen.get(name))), facts, takeBack)))
                     .forEach(this::fail);
         }
     }
@@ -65,8 +66,11 @@ final class TreeWalk {
     Plan planBelowAncestors(PlanInput input) {
         Position position = facts.positionOf(input.namespace());
         for (int i = position.ancestors().size() - 1; position.isMember() && i >= 0; i--) {
-            plan(PlanInput.stored(
-                    requireNonNull(facts.tree().get(position.ancestors().get(i)))));
+            Namespace above =
+                    requireNonNull(facts.tree().get(position.ancestors().get(i)));
+            planned.put(
+                    above.name(),
+                    Planner.plan(PlanInput.stored(above), facts, takeBack).after());
         }
         return Planner.plan(input, facts, takeBack);
     }
@@ -77,6 +81,9 @@ final class TreeWalk {
 
     /** Notes what a sync of this plan did, or would do. */
     void add(Plan plan, SyncResult result) {
+        if (!facts.tree().isLeaf(plan.after().name())) {
+            planned.put(plan.after().name(), plan.after());
+        }
         Stream<Problem> kept = plan.managed().owners().stream()
                 .filter(owner ->
                         plan.facts().isAbsent(owner) && !plan.releases().test(owner))
@@ -117,14 +124,6 @@ final class TreeWalk {
                 chosen.size(),
                 List.copyOf(results.values()),
                 Stream.concat(invalid, general.stream()).toList());
-    }
-
-    private Plan plan(PlanInput input) {
-        Plan plan = Planner.plan(input, facts, takeBack);
-        if (!facts.tree().isLeaf(plan.after().name())) {
-            planned.put(plan.after().name(), plan.after());
-        }
-        return plan;
     }
 
     private void update(String namespace, UnaryOperator<NamespaceResult> update) {

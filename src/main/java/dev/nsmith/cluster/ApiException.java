@@ -8,17 +8,17 @@ public final class ApiException extends RuntimeException {
     private static final int NO_ANSWER = 0;
 
     private final int code;
-    private final boolean targetGone;
+    private final boolean stale;
     private final Duration retryAfter;
 
     public ApiException(int code, String message) {
-        this(code, message, false, Duration.ZERO);
+        this(code, message, code == 409, Duration.ZERO);
     }
 
-    ApiException(int code, String message, boolean targetGone, Duration retryAfter) {
+    ApiException(int code, String message, boolean stale, Duration retryAfter) {
         super(message);
         this.code = code;
-        this.targetGone = targetGone;
+        this.stale = stale;
         this.retryAfter = retryAfter;
     }
 
@@ -51,7 +51,7 @@ public final class ApiException extends RuntimeException {
 
     /** A failed precondition, an object that already exists, or one that went meanwhile, alone or with its namespace. */
     public boolean isStale() {
-        return code == 409 || targetGone;
+        return stale;
     }
 
     /** Whether the same request may well succeed in a moment. */

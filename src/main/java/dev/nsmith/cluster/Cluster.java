@@ -50,7 +50,7 @@ public final class Cluster implements AutoCloseable {
     /** Connects, or says within seconds why it cannot. */
     public static Cluster connect(@Nullable Path kubeconfig, @Nullable String context, Metrics metrics) {
         // Longer than a write takes that waits for someone's slow webhook.
-        Http http = new Http(Connection.open(kubeconfig, context), Duration.ofSeconds(35));
+        Http http = new Http(Connection.open(kubeconfig, context), Duration.ofSeconds(35), () -> {});
         Cluster cluster = new Cluster(http, PATIENCE, metrics, () -> {});
         try {
             cluster.withTimeout(Duration.ofSeconds(8), PATIENCE).read("version");
@@ -69,7 +69,12 @@ public final class Cluster implements AutoCloseable {
     }
 
     Cluster withTimeout(Duration timeout, Duration newPatience) {
-        return new Cluster(new Http(http.client(), timeout), newPatience, metrics, beforeWrite);
+        return new Cluster(new Http(http.client(), timeout, http.fence()), newPatience, metrics, beforeWrite);
+    }
+
+    /** The same connection, with a check that follows every gate and may refuse the write by throwing. */
+    public Cluster fenced(Runnable check) {
+        return new Cluster(new Http(http.client(), http.timeout(), check), patience, metrics, beforeWrite);
     }
 
     /** The same connection, with one more gate, which may delay each write or refuse it by throwing. */

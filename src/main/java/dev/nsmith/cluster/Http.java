@@ -23,13 +23,14 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Requests through the client's authenticated transport. Its DSL hides warnings, and reads before it patches. */
-record Http(KubernetesClient client, Duration timeout) {
+record Http(KubernetesClient client, Duration timeout, Runnable fence) {
 
     record Response(ObjectNode object, List<String> warningHeaders) {}
 
     Response send(String method, String path, @Nullable JsonNode body) {
         HttpRequest.Builder request = request(path).timeout(timeout.toMillis(), TimeUnit.MILLISECONDS);
         if (body != null) {
+            fence.run();
             request.method(
                     method,
                     method.equals("PATCH") ? "application/merge-patch+json" : "application/json",
@@ -74,14 +75,16 @@ record Http(KubernetesClient client, Duration timeout) {
         // A 404 can also be about something that the request only refers to, such as a role.
         String missing = "/" + details.path("kind").asText() + "/"
                 + Cluster.encode(details.path("name").asText());
-        boolean gone = (response.code() == 404 && path.contains(missing))
+        // Someone's webhook may refuse with 409 for good, but names no object as the server does.
+        boolean stale = (response.code() == 409 && details.has("kind"))
+                || (response.code() == 404 && path.contains(missing))
                 || details.findValuesAsText("reason").contains("NamespaceTerminating");
         long seconds = Math.max(
                 0, Json.parse(String.valueOf(response.header("Retry-After"))).asInt());
         return new ApiException(
                 response.code(),
                 status.path("message").asText("HTTP " + response.code()),
-                gone,
+                stale,
                 Duration.ofSeconds(seconds));
     }
 

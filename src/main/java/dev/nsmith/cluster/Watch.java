@@ -155,10 +155,13 @@ public final class Watch<T> implements Subscription {
 
     /** Lists, and then watches from there until something fails. */
     private void follow(Resource served) {
-        Set<String> listed = new HashSet<>();
-        String version = cluster.list(served, selection, this::put, listed);
-        store.retain(listed);
+        String version = "";
         while (!thread.isInterrupted()) {
+            if (version.isEmpty()) {
+                Set<String> listed = new HashSet<>();
+                version = cluster.list(served, selection, this::put, listed);
+                store.retain(listed);
+            }
             long opened = System.nanoTime();
             try (BufferedReader events =
                     cluster.withTimeout(RETRY, Cluster.PATIENCE).openWatch(served, selection, version, TERM)) {
@@ -177,16 +180,19 @@ public final class Watch<T> implements Subscription {
         }
     }
 
-    /** Returns the version to go on from. */
+    /** Returns the version to go on from. It is empty after a 410, which only says that ours is too old to. */
     private String apply(JsonNode event) {
         JsonNode object = event.path("object");
         switch (event.path("type").asText()) {
             case "ADDED", "MODIFIED" -> put(object);
             case "DELETED" -> store.set(Store.keyOf(object), null);
             case "BOOKMARK" -> {}
-            default ->
-                throw new ApiException(
-                        object.path("code").asInt(), object.path("message").asText());
+            default -> {
+                if (object.path("code").asInt() != 410) {
+                    throw new ApiException(
+                            object.path("code").asInt(), object.path("message").asText());
+                }
+            }
         }
         currentAt = System.nanoTime();
         return object.at("/metadata/resourceVersion").asText();

@@ -33,7 +33,7 @@ public final class Leadership implements Subscription {
             Cluster cluster, Metrics metrics, Settings settings, Function<Cluster, Subscription> whileLeading) {
         this.metrics = metrics;
         this.lease = new Lease(cluster.withTimeout(Duration.ofSeconds(4)), settings.ownNamespace());
-        this.start = () -> whileLeading.apply(cluster.gated(() -> {
+        this.start = () -> whileLeading.apply(cluster.fenced(() -> {
             if (!lease.isHeld()) {
                 throw new ApiException(503, "this replica no longer holds " + lease);
             }
@@ -56,7 +56,15 @@ public final class Leadership implements Subscription {
                 !closing.copy()
                         .completeOnTimeout(false, pause.toMillis(), TimeUnit.MILLISECONDS)
                         .join(); ) {
-            pause = step();
+            try {
+                step();
+                pause = RETRY;
+            } catch (RuntimeException e) {
+                metrics.failed("lease");
+                LOG.error("cannot do the leader's work; giving up {}", lease, e);
+                release();
+                pause = Lease.DURATION;
+            }
         }
         if (work != null) {
             work.close();
@@ -64,25 +72,17 @@ public final class Leadership implements Subscription {
         }
     }
 
-    /** Returns the pause before the next. */
-    private Duration step() {
+    private void step() {
         claim();
         if (work != null && !lease.isHeld()) {
-            work.close();
+            Subscription ending = work;
             work = null;
+            ending.close();
             LOG.warn("lost {}: still admitting, no longer reconciling", lease);
         } else if (work == null && lease.isHeld()) {
             LOG.info("leading: this replica holds {}", lease);
-            try {
-                work = start.get();
-            } catch (RuntimeException e) {
-                metrics.failed("lease");
-                LOG.error("cannot do the leader's work; giving up {}", lease, e);
-                release();
-                return Lease.DURATION;
-            }
+            work = start.get();
         }
-        return RETRY;
     }
 
     private void claim() {

@@ -21,6 +21,8 @@ import org.jspecify.annotations.Nullable;
 final class LeaderGate implements Sync.Gate, Subscription {
     private static final Duration PATIENCE = Duration.ofSeconds(1);
 
+    private static final Duration AFTER_REPEATED_FAILURE = Duration.ofSeconds(10);
+
     /** Past this many writes at once, a sync waits for its own. Writes that hung before may take half. */
     private static final int THREADS = 64;
 
@@ -29,7 +31,14 @@ final class LeaderGate implements Sync.Gate, Subscription {
 
     /** A write that outlasted our patience, with the failure of the try before it. */
     private record Late(
-            CompletableFuture<Void> outcome, @Nullable RuntimeException failedBefore, Instant since) {
+            Object goal,
+            CompletableFuture<Void> outcome,
+            @Nullable RuntimeException failedBefore,
+            Instant since) {
+        boolean isOutdated() {
+            return outcome.isDone() && since.plus(MEMORY).isBefore(Instant.now());
+        }
+
         @Nullable
         RuntimeException failure() {
             return outcome.handle((none, error) -> error == null ? null : unwrap(error))
@@ -70,16 +79,17 @@ final class LeaderGate implements Sync.Gate, Subscription {
             write.run();
             contention.made(id, goal);
         };
-        Late last = late.get(id);
-        RuntimeException failure = last == null ? null : last.failure();
+        Late last = late.computeIfPresent(
+                id, (unused, old) -> old.isOutdated() || (old.outcome.isDone() && !old.goal.equals(goal)) ? null : old);
+        RuntimeException failure = last == null || !last.goal.equals(goal) ? null : last.failure();
         if (last == null) {
             CompletableFuture<Void> outcome = CompletableFuture.runAsync(counted, writers);
             if (finishes(outcome)) {
                 return true;
             }
-            leave(id, name, outcome, null);
+            leave(id, name, goal, outcome, null);
         } else if (last.outcome.isCompletedExceptionally() && writers.getActiveCount() < THREADS / 2) {
-            leave(id, name, CompletableFuture.runAsync(counted, writers), failure);
+            leave(id, name, goal, CompletableFuture.runAsync(counted, writers), failure);
         }
         // Until a new try ends, the last one's failure stands, so that the rule's status does not flap.
         if (failure != null) {
@@ -105,18 +115,19 @@ final class LeaderGate implements Sync.Gate, Subscription {
     }
 
     private void leave(
-            String id, String namespace, CompletableFuture<Void> outcome, @Nullable RuntimeException failedBefore) {
-        late.values()
-                .removeIf(old -> old.outcome.isDone() && old.since.plus(MEMORY).isBefore(Instant.now()));
-        late.put(id, new Late(outcome, failedBefore, Instant.now()));
+            String id,
+            String namespace,
+            Object goal,
+            CompletableFuture<Void> outcome,
+            @Nullable RuntimeException failedBefore) {
+        late.values().removeIf(Late::isOutdated);
+        late.put(id, new Late(goal, outcome, failedBefore, Instant.now()));
         var unused = outcome.whenComplete((none, error) -> {
             boolean over = error == null || (unwrap(error) instanceof ApiException api && api.isStale());
             if (over) {
                 late.remove(id);
             }
-            if (over || failedBefore == null) {
-                requeue.accept(namespace, Duration.ZERO);
-            }
+            requeue.accept(namespace, over || failedBefore == null ? Duration.ZERO : AFTER_REPEATED_FAILURE);
         });
     }
 

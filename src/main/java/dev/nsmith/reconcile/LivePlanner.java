@@ -23,6 +23,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,29 +38,22 @@ public record LivePlanner(Cluster cluster, Supplier<RuleSet> rules) {
 
     /** Empty if the namespace is gone or going. */
     public Optional<Plan> replan(Plan old) {
-        Map<String, Optional<Namespace>> read = new ConcurrentHashMap<>();
-        Tree tree = old.facts()
-                .tree()
-                .withLookup(name -> old.facts().settings().excludes(name) || !Syntax.isNamespaceName(name)
-                        ? null
-                        : read.computeIfAbsent(name, cluster::namespace).orElse(null));
+        Tree tree = liveTree(old.facts());
         return Optional.ofNullable(tree.get(old.after().name()))
                 .filter(namespace -> !namespace.terminating())
                 .map(namespace -> replan(old, namespace, tree));
     }
 
-    /** The patch's precondition vouches for the namespace, and this for the rules. */
+    /** The patch's precondition vouches for the namespace, and this for the rules and ancestors. */
     void checkKeys(Plan plan) {
         List<Change> keys = Change.ofKeys(plan.changes());
-        boolean removes = keys.stream()
-                .filter(change -> change.reason().owner().isRule())
-                .anyMatch(change -> change.to() == null || change.reason().cause() == Write.Cause.TAKEN_BACK);
-        if (removes
-                && !Change.ofKeys(replan(
-                                        plan,
-                                        plan.input().namespace(),
-                                        plan.facts().tree())
-                                .changes())
+        Stream<Change> removals = keys.stream()
+                .filter(change -> change.to() == null || change.reason().cause() == Write.Cause.TAKEN_BACK);
+        // The leader has the ancestors from the watch that brought the namespace, so they are no older than it.
+        boolean watched = !plan.input().attended();
+        Tree tree = watched ? plan.facts().tree() : liveTree(plan.facts());
+        if (removals.anyMatch(change -> !watched || change.reason().owner().isRule())
+                && !Change.ofKeys(replan(plan, plan.input().namespace(), tree).changes())
                         .equals(keys)) {
             throw stale();
         }
@@ -91,6 +85,14 @@ public record LivePlanner(Cluster cluster, Supplier<RuleSet> rules) {
                 old.input().attended() ? input : input.unattended(),
                 facts.withRules(rules.get(), Instant.now()).withTree(tree),
                 old.takeBack().keeping(facts.rules()));
+    }
+
+    private Tree liveTree(Facts facts) {
+        Map<String, Optional<Namespace>> read = new ConcurrentHashMap<>();
+        return facts.tree()
+                .withLookup(name -> facts.settings().excludes(name) || !Syntax.isNamespaceName(name)
+                        ? null
+                        : read.computeIfAbsent(name, cluster::namespace).orElse(null));
     }
 
     private static ApiException stale() {

@@ -170,9 +170,10 @@ public final class Reconciler implements Subscription {
                             Stream.of(Owner.NSMITH))
                     .findFirst()
                     .orElseThrow();
-            if (e.isStale()) {
+            // A webhook that is down, or does not answer in time, shows as 500.
+            if (e.isTransient() && e.code() != 500) {
                 result.pending.add(owner);
-            } else if (!e.isTransient()) {
+            } else {
                 result.problems.add(
                         owner.problem(Reason.PATCH_REFUSED, "cannot update the namespace: " + e.getMessage()));
             }

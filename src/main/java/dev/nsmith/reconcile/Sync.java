@@ -68,7 +68,7 @@ public record Sync(
         Set<Kind> lacking = new HashSet<>();
         for (ObjectAction.Write write : diff.all(ObjectAction.Write.class)) {
             Runnable apply = () -> {
-                Applier.apply(write, cluster.gated(() -> confirm.accept(write)));
+                send(write, confirm);
                 done.add(write);
                 announce(write, plan.after(), diff, done);
             };
@@ -83,13 +83,22 @@ public record Sync(
         return diff.emptiedKinds(Arrays.asList(done.toArray(new ObjectAction.Write[0])));
     }
 
-    private boolean attempt(ObjectAction.Write write, Runnable apply, SyncResult result) {
+    private void send(ObjectAction.Write write, Consumer<ObjectAction.Write> confirm) {
         try {
-            return gate.pass(result, write.owner(), write.id().toString(), write.goal(), apply);
+            Applier.apply(write, cluster.gated(() -> confirm.accept(write)));
         } catch (ApiException e) {
             if (!e.isStale()) {
                 metrics.failed("objects");
             }
+            throw e;
+        }
+    }
+
+    private boolean attempt(ObjectAction.Write write, Runnable apply, SyncResult result) {
+        try {
+            return gate.pass(result, write.owner(), write.id().toString(), write.goal(), apply);
+        } catch (ApiException e) {
+
             result.failed(write, e);
             return false;
         }

@@ -6,20 +6,27 @@ import static dev.nsmith.it.Furniture.rule;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.nsmith.harness.Api;
 import dev.nsmith.harness.Audit;
 import dev.nsmith.harness.ClusterExtension;
 import dev.nsmith.harness.Serve;
 import dev.nsmith.harness.StandInWebhook;
+import dev.nsmith.harness.Trees;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** One namespace's or one rule's trouble is nobody else's. */
 class FairnessIT {
@@ -124,6 +131,57 @@ class FairnessIT {
         stuck.forEach(name -> furniture.awaitObject(configMap(name, "first")));
     }
 
+    @ParameterizedTest
+    @CsvSource({"configmaps, 409, ProvisioningFailed", "namespaces, 409, PatchRefused", "namespaces, 500, PatchRefused"
+    })
+    void aLastingRefusalShowsInTheStatusWhateverItsCode(String resource, int code, String reason) {
+        String name = "refused-" + resource + code;
+        api.createNamespace(name);
+        Function<JsonNode, ObjectNode> judge =
+                request -> request.path("namespace").asText().equals(name)
+                        ? StandInWebhook.deny("never").set("status", Trees.of(Map.of("code", code, "message", "never")))
+                        : StandInWebhook.allow();
+        StandInWebhook refusing = resource.equals("namespaces")
+                ? StandInWebhook.validating(api, name, judge)
+                : StandInWebhook.validating(api, name, resource, judge);
+        try (refusing) {
+            cluster.applyRule(
+                    name,
+                    "{includeNames: [^%s$], resources: [%s], labels: {a: b}}".formatted(name, configMapNamed("data")));
+
+            furniture.awaitReady(name, "False " + reason, "never");
+            cluster.applyRule(name, "{includeNames: [^nothing$]}");
+        }
+    }
+
+    @Test
+    void aSlowRefusalOfOneSpecIsNotReportedForTheNext() {
+        String spec =
+                "{includeNames: [^slow$], resources: [{apiVersion: v1, kind: ConfigMap, metadata: {name: data}, data: {a: %s}}]}";
+        api.createNamespace("slow");
+        StandInWebhook slow = StandInWebhook.validating(
+                api,
+                "slow",
+                "configmaps",
+                request -> new CompletableFuture<ObjectNode>()
+                        .completeOnTimeout(
+                                request.at("/object/data/a").asText().equals("bad")
+                                        ? StandInWebhook.reject("bad value")
+                                        : StandInWebhook.allow(),
+                                1500,
+                                TimeUnit.MILLISECONDS)
+                        .join());
+        try (slow) {
+            cluster.applyRule("slow", spec.formatted("bad"));
+            furniture.awaitReady("slow", "False", "bad value");
+
+            assertThat(cluster.applyRule("slow", spec.formatted("good"))
+                            .at("/status/conditions/0/reason")
+                            .asText())
+                    .isEqualTo("Applied");
+        }
+    }
+
     @Test
     void aNamespaceThatIsMadeAgainAndAgainIsNeverInConflict() {
         cluster.applyRule(
@@ -141,7 +199,7 @@ class FairnessIT {
         }
 
         assertThat(serve.metric("nsmith_conflicts_total")).isEqualTo(conflicts);
-        assertThat(serve.log()).doesNotContain("keeps undoing");
+        furniture.awaitReady("ci", "True Applied");
     }
 
     @Test

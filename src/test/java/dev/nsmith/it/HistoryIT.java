@@ -139,11 +139,23 @@ class HistoryIT {
                 case BACKFILL -> {
                     if (backfill.isPaused()) {
                         awaitQuiet();
-                        backfill.finish();
+                        assertNoneWanted(backfill.finish());
                     } else {
                         backfill.start();
                     }
                 }
+            }
+        }
+
+        /** No step is played while a backfill writes, so what it deletes can be judged exactly. */
+        private void assertNoneWanted(JsonNode report) {
+            Set<String> wanted = timeline.get(timeline.size() - 1).objects();
+            for (JsonNode namespace : report.path("namespaces")) {
+                assertThat(namespace.path("objects"))
+                        .filteredOn(object -> object.path("action").asText().equals("delete"))
+                        .noneMatch(
+                                object -> wanted.contains(namespace.path("name").asText() + "/"
+                                        + object.path("name").asText()));
             }
         }
 

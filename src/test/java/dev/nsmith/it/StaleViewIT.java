@@ -99,6 +99,31 @@ class StaleViewIT {
     }
 
     @Test
+    void aSlowBackfillFollowsAParentThatChangedMeanwhile() {
+        String root =
+                "{apiVersion: v1, kind: Namespace, metadata: {name: %s, labels: {cost: '42'}, annotations: {dana.hns.io/role: root}}}";
+        for (String parent : List.of("regains", "raises")) {
+            api.create(root.formatted(parent));
+            api.createNamespace(parent + "-heir", "dana.hns.io/parent=" + parent);
+        }
+        cluster.applyRule("heirs", "{includeNames: [-heir$], inherit: {labels: [cost]}}");
+        serve.stop();
+        try {
+            api.label("regains", "cost-");
+            api.apply(rule("raises", "{includeNames: [^raises$], labels: {a: b}}"));
+            backfill.start();
+            api.label("regains", "cost=42");
+            api.label("raises", "cost=43");
+
+            assertOnlyTheGateFailed(backfill.finish());
+            assertThat(api.labels("regains-heir")).containsEntry("cost", "42");
+            assertThat(api.labels("raises-heir")).containsEntry("cost", "43");
+        } finally {
+            serve.start();
+        }
+    }
+
+    @Test
     void withTheHierarchyOffWhatCameFromAParentHolds() {
         String byParent = "{apiVersion: v1, kind: ConfigMap, metadata: {name: up}, data: {up: '${parent}'}}";
         api.create(
