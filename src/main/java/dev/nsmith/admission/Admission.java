@@ -21,7 +21,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Decides on one request.  */
+/** Decides on one request. */
 public final class Admission {
     private final NamespaceRequest request;
     private final Facts facts;

@@ -26,6 +26,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class Watch<T> implements Subscription {
     private static final Logger LOG = LoggerFactory.getLogger(Watch.class);
+    private static final String RELISTING = "its version expired, so it is being listed again";
     private static final Duration TICK = Duration.ofSeconds(1);
     private static final Duration RETRY = Duration.ofSeconds(5);
 
@@ -158,6 +159,12 @@ public final class Watch<T> implements Subscription {
         String version = "";
         while (!thread.isInterrupted()) {
             if (version.isEmpty()) {
+                // Half a new list is not to be planned from, though it is no fault and raises no alarm.
+                if (status == CacheStatus.SYNCED) {
+                    trouble = RELISTING;
+                    status = CacheStatus.BROKEN;
+                    statusListeners.tell();
+                }
                 Set<String> listed = new HashSet<>();
                 version = cluster.list(served, selection, this::put, listed);
                 store.retain(listed);
@@ -210,16 +217,17 @@ public final class Watch<T> implements Subscription {
 
     private void become(CacheStatus next, String why) {
         CacheStatus previous = status;
+        boolean relisted = trouble.equals(RELISTING);
         trouble = why;
         status = next;
         tried.complete(true);
         if (!next.isKnown()) {
             metrics.failed("watch");
         }
-        if (next != previous) {
+        if (next != previous || relisted) {
             if (!next.isKnown()) {
                 LOG.warn("cannot watch {}: {}", selection, why);
-            } else if (previous != CacheStatus.STARTING) {
+            } else if (previous != CacheStatus.STARTING && !relisted) {
                 LOG.info("{}", next == CacheStatus.SYNCED ? "watching " + selection : why);
             }
             statusListeners.tell();

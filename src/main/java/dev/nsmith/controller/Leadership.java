@@ -89,14 +89,15 @@ public final class Leadership implements Subscription {
         try {
             lease.claim();
             trouble = "";
-        } catch (ApiException e) {
+        } catch (RuntimeException e) {
             // A conflict means that another replica was quicker.
-            if (e.code() != 409) {
+            if (!(e instanceof ApiException refusal && refusal.code() == 409)) {
                 metrics.failed("lease");
-                if (!e.getMessage().equals(trouble)) {
-                    LOG.warn("{}: {}; will retry", lease, e.getMessage());
+                String why = String.valueOf(e.getMessage());
+                if (!why.equals(trouble)) {
+                    LOG.warn("{}: {}; will retry", lease, why);
                 }
-                trouble = e.getMessage();
+                trouble = why;
             }
         }
     }
@@ -106,7 +107,7 @@ public final class Leadership implements Subscription {
             if (lease.release()) {
                 LOG.info("released {}", lease);
             }
-        } catch (ApiException e) {
+        } catch (RuntimeException e) {
             LOG.warn("cannot release {}; it expires within {} s", lease, Lease.DURATION.toSeconds());
         }
     }

@@ -22,7 +22,6 @@ public final class PolicyPass implements Subscription {
 
     private static final int STATUS_WRITERS = 4;
 
-    private final Cluster cluster;
     private final Metrics metrics;
     private final HubCache hub;
     private final PolicyStatusWriter status;
@@ -32,7 +31,7 @@ public final class PolicyPass implements Subscription {
     private final List<Ref> judged = new ArrayList<>();
 
     private PolicyPass(Cluster cluster, Metrics metrics, HubCache hub) {
-        this.cluster = cluster;
+
         this.metrics = metrics;
         this.hub = hub;
         this.status = new PolicyStatusWriter(cluster, metrics, hub);

@@ -121,11 +121,12 @@ final class LeaderGate implements Sync.Gate, Subscription {
             CompletableFuture<Void> outcome,
             @Nullable RuntimeException failedBefore) {
         late.values().removeIf(Late::isOutdated);
-        late.put(id, new Late(goal, outcome, failedBefore, Instant.now()));
+        Late entry = new Late(goal, outcome, failedBefore, Instant.now());
+        late.put(id, entry);
         var unused = outcome.whenComplete((none, error) -> {
             boolean over = error == null || (unwrap(error) instanceof ApiException api && api.isStale());
             if (over) {
-                late.remove(id);
+                late.remove(id, entry);
             }
             requeue.accept(namespace, over || failedBefore == null ? Duration.ZERO : AFTER_REPEATED_FAILURE);
         });

@@ -98,7 +98,6 @@ public record Sync(
         try {
             return gate.pass(result, write.owner(), write.id().toString(), write.goal(), apply);
         } catch (ApiException e) {
-
             result.failed(write, e);
             return false;
         }

@@ -67,7 +67,9 @@ final class RuleCollector {
         }
         InFile scan = new InFile(Diagnostic.nameOf(file));
         try {
-            ObjectFiles.forEach(bytes.array(), budget, scan::document);
+            byte[] content = new byte[bytes.capacity()];
+            bytes.get(0, content);
+            ObjectFiles.forEach(content, budget, scan::document);
         } catch (BadFileException e) {
             scan.found.add(e.in(file));
         }

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.TextNode;
 import dev.nsmith.rules.Deckhouse;
 import dev.nsmith.rules.FieldPath;
 import dev.nsmith.util.Json;
+import java.math.BigInteger;
 import java.util.List;
 import java.util.Set;
 import org.yaml.snakeyaml.LoaderOptions;
@@ -45,9 +46,12 @@ final class Scalars extends SafeConstructor {
     private static String construct(ScalarNode scalar) {
         try {
             Object value = LIBRARY.getConstructor(scalar).construct(scalar);
-            return value instanceof Double number && number % 1 == 0 && Math.abs(number) < 1e15
-                    ? Long.toString(number.longValue())
-                    : String.valueOf(value);
+            // What 64 bits cannot hold, such as a long hexadecimal id, is text.
+            return value instanceof BigInteger
+                    ? ""
+                    : value instanceof Double number && number % 1 == 0 && Math.abs(number) < 1e15
+                            ? Long.toString(number.longValue())
+                            : String.valueOf(value);
         } catch (NumberFormatException | YAMLException e) {
             return "";
         }

@@ -114,7 +114,7 @@ class RuleFilesTest {
                             spec:
                               numbers: [50, 0.5, 0644, 0x10, 1_000, 2.0, 5000000000]
                               flags: [true, no]
-                              texts: ["50", 12:30, 2027-01-01, 1Gi, .inf]
+                              texts: ["50", 12:30, 2027-01-01, 1Gi, .inf, 0x71C7656EC7ab88b098def]
                               selector: {matchLabels: {v: 1.10}}
                               template: {metadata: {annotations: {scrape: true}}}
                         """)).get(0).path("spec");
@@ -123,7 +123,7 @@ class RuleFilesTest {
         assertThat(spec.at("/resources/0")).isEqualTo(Json.parse("""
                 {"apiVersion": "example.com/v1", "kind": "Thing", "metadata": {"name": "010", "labels": {"v": "1.10"}},
                  "spec": {"numbers": [50, 0.5, 420, 16, 1000, 2, 5000000000], "flags": [true, false],
-                          "texts": ["50", "12:30", "2027-01-01", "1Gi", ".inf"],
+                          "texts": ["50", "12:30", "2027-01-01", "1Gi", ".inf", "0x71C7656EC7ab88b098def"],
                           "selector": {"matchLabels": {"v": "1.10"}},
                           "template": {"metadata": {"annotations": {"scrape": "true"}}}}}
                 """));
