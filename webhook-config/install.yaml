@@ -169,18 +169,27 @@ spec:
                 description: "The Rancher project for a namespace that has none, as an id (c-m-abc:p-xyz) or a display name. The assignment is never changed or taken back."
                 type: string
               resources:
-                description: "Objects to keep in each matching namespace. The fields given here are repaired, and an object is pruned once no rule wants it. One annotated nsmith.dev/create-only \"true\" is only created."
+                description: "Objects to keep in each matching namespace. The fields given here are repaired, and an object is pruned once no rule wants it. One annotated nsmith.dev/create-only \"true\" is only created. One annotated nsmith.dev/prune \"false\" is never pruned, and a PersistentVolumeClaim only with \"true\"."
                 type: array
                 items:
                   description: "A manifest of a namespaced kind, with apiVersion, kind and metadata.name."
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
               adopt:
-                description: "Whether to repair an object in resources that someone else made under the same name. Such an object is never pruned. The default is false."
+                description: "Whether to repair an object in resources that someone else made under the same name. Such an object is never pruned, and gets its old values back when the rule lets go. The default is false."
                 type: boolean
               prune:
                 description: "Whether what the rule adds is recorded, and taken back when the rule stops applying. The default is true."
                 type: boolean
+              lock:
+                description: "Whether only nsmith and administrators may change or delete the rule's quotas, limit ranges, network policies, ConfigMaps, Secrets, Roles and RoleBindings. It adopts those too. The default is false."
+                type: boolean
+              mode:
+                description: "With Audit the rule changes nothing and takes nothing back, and status.wouldChange says what enforcing it would do. The default is Enforce."
+                type: string
+                enum:
+                - Enforce
+                - Audit
           status:
             description: "What nsmith last found out about the rule."
             type: object
@@ -193,6 +202,16 @@ spec:
                 description: "How many namespaces the rule matches."
                 type: integer
                 format: int32
+              wouldChange:
+                description: "In Audit mode, how many namespaces enforcing the rule would change."
+                type: integer
+                format: int32
+              problems:
+                description: "For each reason, how many namespaces have such a problem with the rule."
+                type: object
+                additionalProperties:
+                  type: integer
+                  format: int32
               conditions:
                 description: "Ready says whether the rule is valid and can do all that it asks for."
                 type: array
@@ -629,6 +648,77 @@ spec:
       app.kubernetes.io/name: nsmith
 ---
 apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: nsmith-lock
+  labels:
+    app.kubernetes.io/name: nsmith
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    objectSelector:
+      matchExpressions:
+      - key: nsmith.dev/locked
+        operator: Exists
+    resourceRules:
+    - apiGroups:
+      - ""
+      apiVersions:
+      - v1
+      resources:
+      - resourcequotas
+      - resourcequotas/status
+      - limitranges
+      - configmaps
+      - secrets
+      operations:
+      - CREATE
+      - UPDATE
+      - DELETE
+    - apiGroups:
+      - networking.k8s.io
+      apiVersions:
+      - v1
+      resources:
+      - networkpolicies
+      operations:
+      - CREATE
+      - UPDATE
+      - DELETE
+    - apiGroups:
+      - rbac.authorization.k8s.io
+      apiVersions:
+      - v1
+      resources:
+      - roles
+      - rolebindings
+      operations:
+      - CREATE
+      - UPDATE
+      - DELETE
+  validations:
+  - expression: |-
+      request.userInfo.username == 'system:serviceaccount:nsmith-system:nsmith'
+      || has(request.subResource) && request.subResource == 'status'
+        && object.metadata.?labels == oldObject.metadata.?labels
+        && object.metadata.?annotations == oldObject.metadata.?annotations
+      || has(namespaceObject.metadata.deletionTimestamp)
+      || authorizer.group('nsmith.dev').resource('namespacerules').check('update').allowed()
+    reason: Forbidden
+    message: "a NamespaceRule locks this object (label nsmith.dev/locked); ask an administrator to change the rule"
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: nsmith-lock
+  labels:
+    app.kubernetes.io/name: nsmith
+spec:
+  policyName: nsmith-lock
+  validationActions:
+  - Deny
+---
+apiVersion: admissionregistration.k8s.io/v1
 kind: MutatingWebhookConfiguration
 metadata:
   name: nsmith
@@ -743,6 +833,7 @@ webhooks:
     operations:
     - CREATE
     - UPDATE
+    - DELETE
     scope: Cluster
   clientConfig:
     service:

@@ -66,6 +66,7 @@ ordinary:
     && request.userInfo.username != '${user}'
 
 # Fails open, so that rules can be applied while nsmith is down. An invalid one then shows Ready=False.
+# A delete is never refused; it only gets warnings.
 validating:
   name: rules.nsmith.dev
   admissionReviewVersions: [v1]
@@ -73,4 +74,4 @@ validating:
   timeoutSeconds: 5
   failurePolicy: Ignore
   rules:
-  - {apiGroups: [nsmith.dev], apiVersions: [v1], resources: [namespacerules], operations: [CREATE, UPDATE], scope: Cluster}
+  - {apiGroups: [nsmith.dev], apiVersions: [v1], resources: [namespacerules], operations: [CREATE, UPDATE, DELETE], scope: Cluster}

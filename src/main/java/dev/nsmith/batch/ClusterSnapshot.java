@@ -2,20 +2,28 @@ package dev.nsmith.batch;
 
 import dev.nsmith.caches.Caches;
 import dev.nsmith.caches.RancherOptions;
+import dev.nsmith.cluster.ApiException;
 import dev.nsmith.cluster.Cluster;
 import dev.nsmith.controller.Batch;
 import dev.nsmith.metrics.Metrics;
 import dev.nsmith.model.Feature;
+import dev.nsmith.model.ObjectChange;
+import dev.nsmith.model.Problem;
+import dev.nsmith.model.Reason;
 import dev.nsmith.model.Resource;
 import dev.nsmith.model.Settings;
+import dev.nsmith.objects.ObjectAction;
 import dev.nsmith.objects.ObjectSource;
 import dev.nsmith.plan.Plan;
 import dev.nsmith.policies.PolicyPass;
+import dev.nsmith.provision.Applier;
+import dev.nsmith.provision.ManifestCheck;
 import dev.nsmith.provision.Observer;
 import dev.nsmith.reconcile.SyncResult;
 import dev.nsmith.report.NamespaceResult;
 import dev.nsmith.report.Report;
 import dev.nsmith.rules.RuleSet;
+import dev.nsmith.source.Exclusions;
 import dev.nsmith.source.RuleLister;
 import dev.nsmith.util.UserError;
 import java.util.List;
@@ -34,12 +42,15 @@ public final class ClusterSnapshot extends Snapshot {
     /** Null if the rules come from files. */
     final @Nullable RuleLister lister;
 
+    private final RuleSet stored;
+
     private ClusterSnapshot(
             Cluster cluster, Metrics metrics, Caches caches, RuleSet rules, @Nullable RuleLister lister) {
         super(caches.facts(rules), caches.all().toList(), metrics);
         this.cluster = cluster;
         this.caches = caches;
         this.lister = lister;
+        this.stored = lister == null ? RuleSet.EMPTY : rules;
         this.observer = new Observer(cluster, caches.settings(), new Observer.Listener() {});
     }
 
@@ -52,7 +63,7 @@ public final class ClusterSnapshot extends Snapshot {
                 .orElseThrow(
                         () -> new UserError(
                                 "this cluster has no NamespaceRule CRD; give rules with --rules PATH, or install it with 'nsmith manifests | kubectl apply -f -'"));
-        Caches caches = new Caches(cluster, settings, rancher, fromFiles != null);
+        Caches caches = new Caches(cluster, Exclusions.addTo(settings, cluster), rancher, fromFiles != null);
         caches.await();
         if (!caches.isReady()) {
             throw new UserError("cannot list and watch namespaces: "
@@ -67,7 +78,7 @@ public final class ClusterSnapshot extends Snapshot {
         walk.run(READERS, metrics, plan -> {
             observer.await(plan).ifPresent(why -> walk.fail(plan.after().name(), why));
             SyncResult result = new SyncResult(plan, observer.sources());
-            walk.add(plan, result.preview(plan, observer.diff(plan, result::failed)));
+            walk.add(plan, result.preview(observer.diff(plan, result::failed), write -> tryOut(write, result)));
         });
         Map<String, NamespaceResult> results = Map.copyOf(walk.results());
         if (results.values().stream().anyMatch(PlanWarnings::overwrites)) {
@@ -94,6 +105,43 @@ public final class ClusterSnapshot extends Snapshot {
                     .filter(change -> walk.includes(change.namespace()))
                     .forEach(walk::add);
             return walk.report(pass.problems());
+        }
+    }
+
+    @Override
+    List<Problem> ruleProblems() {
+        // Rules from files are written with the caller's own rights.
+        Optional<String> nsmith =
+                Optional.ofNullable(lister).map(unused -> facts.settings().serviceAccountUser());
+        List<Problem> problems = RuleWarnings.fromDryRuns(
+                cluster, facts.rules(), stored, new ManifestCheck.Account(nsmith, nsmith.isPresent()));
+        if (lister == null && hasRulesOfItsOwn()) {
+            problems.add(
+                    Problem.of(
+                            Reason.OTHER_RULES,
+                            "--rules leaves the cluster's own rules, and all that they added, as they are; to preview making these the cluster's rules, use --replace-with"));
+        }
+        return problems;
+    }
+
+    private boolean hasRulesOfItsOwn() {
+        try {
+            return !cluster.list(Resource.RULES, "", "", rule -> true).isEmpty();
+        } catch (ApiException noCrdOrNoRight) {
+            return false;
+        }
+    }
+
+    /** Without the right to a dry run, a value that the server would normalise shows as it was written. */
+    private ObjectChange tryOut(ObjectAction.Write write, SyncResult result) {
+        result.problems.addAll(PlanWarnings.adoption(write));
+        try {
+            return Applier.dryRun(write, cluster);
+        } catch (ApiException e) {
+            if (!e.isForbidden()) {
+                result.failed(write, e);
+            }
+            return write.change();
         }
     }
 

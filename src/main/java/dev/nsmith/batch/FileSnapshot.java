@@ -14,6 +14,7 @@ import dev.nsmith.model.Settings;
 import dev.nsmith.model.Syntax;
 import dev.nsmith.objects.Desired;
 import dev.nsmith.objects.Diff;
+import dev.nsmith.objects.ObjectAction;
 import dev.nsmith.objects.ObjectSource;
 import dev.nsmith.objects.ObjectSources;
 import dev.nsmith.objects.Observed;
@@ -72,14 +73,20 @@ public final class FileSnapshot extends Snapshot {
             Desired desired = sources.desired(plan);
             walk.add(
                     plan,
-                    new SyncResult(plan, sources).preview(plan, new Diff(plan, desired, Observed.nothing(desired))));
+                    new SyncResult(plan, sources)
+                            .preview(new Diff(plan, desired, Observed.nothing(desired)), ObjectAction.Write::change));
         });
         walk.results()
                 .forEach((name, result) -> walk.warn(
                         name, PlanWarnings.otherManagers(result, manifests.getOrDefault(name, Json.object()))));
+        return walk.report(List.of());
+    }
+
+    @Override
+    List<Problem> ruleProblems() {
         Problem noRules = Problem.of(
                 Reason.NO_RULES, "no rules were given, and none are read from a cluster; pass --rules or --with");
-        return walk.report(facts.rules().rules().isEmpty() ? List.of(noRules) : List.of());
+        return facts.rules().all().isEmpty() ? List.of(noRules) : List.of();
     }
 
     @Override

@@ -4,10 +4,15 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.nsmith.cluster.ApiException;
 import dev.nsmith.cluster.Cluster;
+import dev.nsmith.model.ObjectChange;
+import dev.nsmith.model.Owner;
 import dev.nsmith.model.Problem;
 import dev.nsmith.model.Reason;
 import dev.nsmith.model.Resource;
 import dev.nsmith.model.Settings;
+import dev.nsmith.objects.Fields;
+import dev.nsmith.objects.Mark;
+import dev.nsmith.objects.ObjectAction;
 import dev.nsmith.plan.Change;
 import dev.nsmith.report.NamespaceResult;
 import dev.nsmith.util.Json;
@@ -15,8 +20,10 @@ import dev.nsmith.util.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
-/** Two things that {@code plan} warns of before they hurt. */
+/** What {@code plan} warns of before they hurt. */
 public final class PlanWarnings {
     /** These wrote once, by hand, and will not write again. */
     private static final Set<String> ONE_OFF = Set.of(
@@ -47,16 +54,53 @@ public final class PlanWarnings {
                 if (!ONE_OFF.contains(manager)
                         && section.has("f:" + change.key().name())) {
                     problems.add(
-                            change.reason()
-                                    .owner()
-                                    .problem(
-                                            Reason.OTHER_MANAGER,
-                                            "field manager " + Text.quote(manager) + " owns " + change.key()
-                                                    + ", and the two would fight; change it there, or make that tool ignore it"));
+                            fight(change.reason().owner(), manager, change.key().toString()));
                 }
             }
         }
         return problems;
+    }
+
+    /** For the first write to someone else's object: who else writes its fields, and which of them will not return. */
+    static List<Problem> adoption(ObjectAction.Write write) {
+        Mark mark = Mark.on(write.body());
+        if (mark == null || !mark.adopted() || Mark.on(write.live()) != null) {
+            return List.of();
+        }
+        List<ObjectChange.FieldChange> replaced = write.change().fields().stream()
+                .filter(field -> !field.from().isMissingNode())
+                .toList();
+        List<Problem> problems = new ArrayList<>();
+        for (JsonNode entry : write.live().at("/metadata/managedFields")) {
+            String manager = entry.path("manager").asText();
+            String owned = names(replaced.stream()
+                    .filter(field -> !entry.at("/fieldsV1" + field.path().replace("/", "/f:"))
+                            .isMissingNode()));
+            if (!ONE_OFF.contains(manager) && !owned.isEmpty()) {
+                problems.add(fight(write.owner(), manager, owned + " of " + write.id()));
+            }
+        }
+        String lost = names(
+                replaced.stream().filter(field -> !mark.replaced().has(field.path()) && !Fields.isSet(field.path())));
+        if (!lost.isEmpty()) {
+            problems.add(write.owner()
+                    .problem(
+                            Reason.NOT_RECORDED,
+                            "adopting " + write.id() + " replaces " + lost
+                                    + " for good: that is not recorded, and will not return; back it up first"));
+        }
+        return problems;
+    }
+
+    private static String names(Stream<ObjectChange.FieldChange> fields) {
+        return fields.map(ObjectChange.FieldChange::name).collect(Collectors.joining(", "));
+    }
+
+    private static Problem fight(Owner owner, String manager, String what) {
+        return owner.problem(
+                Reason.OTHER_MANAGER,
+                "field manager " + Text.quote(manager) + " owns " + what
+                        + ", and the two would fight; change it there, or make that tool ignore it");
     }
 
     /** The running Pods that a new Pod Security level would refuse, as a server-side dry run reports them. */

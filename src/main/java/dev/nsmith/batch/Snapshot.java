@@ -5,6 +5,7 @@ import dev.nsmith.metrics.Metrics;
 import dev.nsmith.model.Key;
 import dev.nsmith.model.Namespace;
 import dev.nsmith.model.Owner;
+import dev.nsmith.model.Problem;
 import dev.nsmith.objects.ObjectSource;
 import dev.nsmith.plan.Facts;
 import dev.nsmith.plan.Plan;
@@ -54,12 +55,26 @@ public abstract class Snapshot implements Subscription {
 
     /** Lists what a backfill would do, with the warnings that only a plan gives. Writes nothing. */
     public final Report plan(TakeBack takeBack) throws InterruptedException {
-        return preview(new TreeWalk(facts, takeBack, namespaces));
+        List<Problem> ofRules = ruleProblems();
+        Report report = preview(new TreeWalk(facts, takeBack, namespaces));
+        return new Report(
+                report.examined(),
+                report.results(),
+                Stream.concat(report.general().stream(), ofRules.stream()).toList());
+    }
+
+    /** From here on, as if the rules were exactly these. */
+    public final void replaceRules(RuleSet rules) {
+        facts = facts.withRules(rules, facts.now());
     }
 
     /** Explains a namespace as if it also had these labels and, if it does not exist, this creator. */
     public final Explanation explain(String name, Map<String, String> labels, String creator, TakeBack takeBack)
             throws InterruptedException {
+        if (facts.settings().excludes(name)) {
+            throw new UserError(
+                    "namespace " + name + " is excluded, so no rule applies to it and nsmith never touches it");
+        }
         Namespace found = Objects.requireNonNullElseGet(
                 facts.tree().get(name), () -> Namespace.named(name, Map.of()).withNameLabel());
         Map<Key, String> keys = new HashMap<>(found.keys());
@@ -73,6 +88,9 @@ public abstract class Snapshot implements Subscription {
                 : NamespaceResult.nothing(name).and(plan.changes(), List.of(), plan.problems());
         return new Explanation(plan, facts.rules(), sources(plan).desired(plan).objects(), pending);
     }
+
+    /** What is wrong with the rules' resources. Throws a {@link UserError} for what would be refused. */
+    abstract List<Problem> ruleProblems();
 
     abstract Report preview(TreeWalk walk) throws InterruptedException;
 

@@ -114,16 +114,11 @@ final class TreeWalk {
     }
 
     Report report(List<Problem> general) {
-        Stream<Problem> invalid = new TreeMap<>(facts.rules().invalid())
-                .entrySet().stream()
-                        .map(rule -> new Problem(
-                                Reason.INVALID,
-                                rule.getKey(),
-                                "not applied, and nothing taken back: " + rule.getValue()));
+
         return new Report(
                 chosen.size(),
                 List.copyOf(results.values()),
-                Stream.concat(invalid, general.stream()).toList());
+                Stream.concat(RuleWarnings.of(facts).stream(), general.stream()).toList());
     }
 
     private void update(String namespace, UnaryOperator<NamespaceResult> update) {

@@ -36,6 +36,9 @@ final class CheckCommand implements Callable<Integer> {
             description = "text, json, or yaml for the rules as NamespaceRule objects. Default: text.")
     private Output output = Output.TEXT;
 
+    @Option(names = "--strict", description = "Exit with 2 on a warning too.")
+    private boolean strict;
+
     @Mixin
     private SharedFlags shared = new SharedFlags();
 
@@ -47,15 +50,20 @@ final class CheckCommand implements Callable<Integer> {
         if (shared.rulePaths().isEmpty()) {
             throw new UserError("check needs --rules PATH: a file, a folder, or - for standard input");
         }
-        CheckResult report = RuleFiles.check(shared.rulePaths());
+        CheckResult report = RuleFiles.check(shared.rulePaths()).linted(shared.settings());
+        boolean passes =
+                report.errors().isEmpty() && !(strict && !report.warnings().isEmpty());
         PrintWriter out = spec.commandLine().getOut();
         if (output == Output.JSON) {
             out.println(json(report).toPrettyString());
-            return report.errors().isEmpty() ? Nsmith.DONE : Nsmith.BAD_INPUT;
+            return passes ? Nsmith.DONE : Nsmith.BAD_INPUT;
         }
-        int rules = report.rules().rules().size();
+        int rules = report.rules().all().size();
         List<Diagnostic> warnings = report.warnings();
         warnings.forEach(warning -> spec.commandLine().getErr().println(warning.describe()));
+        if (!passes) {
+            throw new UserError("--strict: the rules have " + Text.count(warnings.size(), "warning"));
+        }
         if (output == Output.YAML) {
             report.definitions().forEach(rule -> out.print(Yaml.document(rule.manifest())));
             out.flush();

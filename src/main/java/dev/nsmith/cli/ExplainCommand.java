@@ -3,14 +3,17 @@ package dev.nsmith.cli;
 import dev.nsmith.batch.Snapshot;
 import dev.nsmith.model.Syntax;
 import dev.nsmith.report.Explanation;
-import dev.nsmith.util.UserError;
+import dev.nsmith.util.Yaml;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
 
 @Command(
         name = "explain",
@@ -38,8 +41,18 @@ final class ExplainCommand implements Callable<Integer> {
     @Mixin
     private WhatIfFlags whatIf = new WhatIfFlags();
 
-    @Mixin
-    private OutputFlag output = new OutputFlag();
+    @Option(names = "--all", order = 6, description = "Also list each rule that is for other names.")
+    private boolean all;
+
+    @Option(
+            names = {"-o", "--output"},
+            paramLabel = "FORMAT",
+            order = 90,
+            description = "text, json, or yaml for the Namespace and its objects. Default: text.")
+    private CheckCommand.Output output = CheckCommand.Output.TEXT;
+
+    @Spec
+    private CommandSpec spec = CommandSpec.create();
 
     @Mixin
     private SharedFlags shared = new SharedFlags();
@@ -50,13 +63,21 @@ final class ExplainCommand implements Callable<Integer> {
     @Override
     public Integer call() throws InterruptedException {
         Syntax.requireNamespaceName("explain", name);
-        if (shared.settings().excludes(name)) {
-            throw new UserError(
-                    "namespace " + name + " is excluded, so no rule applies to it and nsmith never touches it");
-        }
+
         try (Snapshot snapshot = whatIf.open(shared, rancher)) {
             Explanation explanation = snapshot.explain(name, labels, creator, whatIf.takeBack());
-            output.print(explanation::toText, explanation::toJson);
+            spec.commandLine()
+                    .getOut()
+                    .println(
+                            switch (output) {
+                                case TEXT -> String.join("\n", explanation.toText(Terminal.style(), all));
+                                case JSON -> explanation.toJson().toPrettyString();
+                                case YAML ->
+                                    explanation.toManifests().stream()
+                                            .map(Yaml::document)
+                                            .collect(Collectors.joining())
+                                            .replaceFirst("\n\\z", "");
+                            });
             return Nsmith.DONE;
         }
     }

@@ -32,9 +32,8 @@ final class OutputFlag {
 
     void print(Function<Style, List<String>> text, Supplier<JsonNode> json) {
         PrintWriter out = requireNonNull(command).commandLine().getOut();
-        boolean colour = Terminal.isAttached()
-                && System.getenv().getOrDefault("NO_COLOR", "").isEmpty();
+
         out.println(
-                format == Format.JSON ? json.get().toPrettyString() : String.join("\n", text.apply(new Style(colour))));
+                format == Format.JSON ? json.get().toPrettyString() : String.join("\n", text.apply(Terminal.style())));
     }
 }

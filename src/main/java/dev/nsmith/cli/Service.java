@@ -17,6 +17,7 @@ import dev.nsmith.model.Settings;
 import dev.nsmith.policies.PolicyController;
 import dev.nsmith.reconcile.Reconciler;
 import dev.nsmith.source.ClusterRules;
+import dev.nsmith.source.Exclusions;
 import dev.nsmith.source.RuleFileWatcher;
 import dev.nsmith.source.RuleSource;
 import dev.nsmith.util.Subscription;
@@ -25,6 +26,7 @@ import dev.nsmith.webhook.AdmissionLog;
 import dev.nsmith.webhook.ApiLookups;
 import dev.nsmith.webhook.HealthServer;
 import dev.nsmith.webhook.Mutator;
+import dev.nsmith.webhook.RuleValidator;
 import dev.nsmith.webhook.WarmUp;
 import dev.nsmith.webhook.WebhookServer;
 import java.net.InetSocketAddress;
@@ -95,7 +97,12 @@ final class Service {
                 user -> new ApiLookups(cluster, metrics, caches, user),
                 log::admitted);
         WebhookServer server = own(new WebhookServer(
-                options.webhook(), certificates.current().orElseThrow(), options.clientCa(), mutator, metrics));
+                options.webhook(),
+                certificates.current().orElseThrow(),
+                options.clientCa(),
+                mutator,
+                new RuleValidator(cluster, caches, rules, options.takeBackAfter()),
+                metrics));
         Runnable useCurrent = () -> certificates.current().ifPresent(server::use);
         own(certificates.onChange(useCurrent));
         useCurrent.run();
@@ -126,8 +133,9 @@ final class Service {
     }
 
     private Subscription lead(Cluster cluster, Settings settings, Caches caches, RuleSource rules) {
-        List<Subscription> jobs =
-                new ArrayList<>(List.of(new Reconciler(cluster, metrics, caches, rules, options.takeBackAfter())));
+        List<Subscription> jobs = new ArrayList<>(List.of(
+                Exclusions.publish(cluster, metrics, settings),
+                new Reconciler(cluster, metrics, caches, rules, options.takeBackAfter())));
         if (settings.has(Feature.POLICIES)) {
             jobs.add(PolicyController.start(cluster, metrics, caches.namespaceWatch(), settings));
         }

@@ -1,5 +1,6 @@
 package dev.nsmith.cli;
 
+import dev.nsmith.report.Style;
 import java.io.Console;
 import me.tongfei.progressbar.ProgressBar;
 import me.tongfei.progressbar.ProgressBarBuilder;
@@ -21,6 +22,11 @@ final class Terminal {
                         .clearDisplayOnFinish()
                         .build()
                 : null;
+    }
+
+    static Style style() {
+        return new Style(
+                isAttached() && System.getenv().getOrDefault("NO_COLOR", "").isEmpty());
     }
 
     // Only Java 22 to 24 give a console without a terminal, and nsmith runs on 17 and 25.

@@ -7,6 +7,7 @@ import dev.nsmith.model.Namespace;
 import dev.nsmith.model.Resource;
 import dev.nsmith.model.Settings;
 import dev.nsmith.report.Forest;
+import dev.nsmith.source.Exclusions;
 import dev.nsmith.util.UserError;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -28,9 +29,11 @@ final class TreeCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        Settings settings = shared.settings();
+        Settings own = shared.settings();
+        Settings settings;
         List<Namespace> namespaces;
         try (Cluster cluster = shared.connect(new Metrics())) {
+            settings = Exclusions.addTo(own, cluster);
             namespaces = cluster.list(Resource.NAMESPACES, "", "", Namespace::from);
         }
         namespaces.removeIf(namespace -> settings.excludes(namespace.name()));

@@ -5,6 +5,7 @@ import dev.nsmith.batch.Snapshot;
 import dev.nsmith.plan.TakeBack;
 import dev.nsmith.rules.RuleSet;
 import dev.nsmith.source.RuleFiles;
+import dev.nsmith.util.UserError;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,6 +31,13 @@ final class WhatIfFlags {
     private List<String> without = new ArrayList<>();
 
     @Option(
+            names = "--replace-with",
+            paramLabel = "PATH",
+            order = 2,
+            description = "As if the cluster's rules became exactly these: the preview for a pull request. Repeatable.")
+    private List<Path> replaceWith = new ArrayList<>();
+
+    @Option(
             names = "--namespaces",
             paramLabel = "FILE",
             order = 3,
@@ -38,15 +46,23 @@ final class WhatIfFlags {
 
     /** Files are read first, so that a mistake in one is told without waiting for a cluster. */
     Snapshot open(SharedFlags shared, RancherFlags rancher) {
+        if (!replaceWith.isEmpty() && !shared.rulePaths().isEmpty()) {
+            throw new UserError(
+                    "--replace-with is about the cluster's rules, which --rules leaves aside; give one of the two");
+        }
+        RuleSet replacement = replaceWith.isEmpty() ? null : RuleFiles.load(replaceWith);
         RuleSet added = with.isEmpty() ? RuleSet.EMPTY : RuleFiles.load(with);
         Snapshot snapshot = namespaces == null
                 ? shared.snapshot(rancher)
                 : FileSnapshot.read(namespaces, shared.settings(), rancher.options(), shared.rulesFromFiles());
+        if (replacement != null) {
+            snapshot.replaceRules(replacement);
+        }
         snapshot.edit(added, without);
         return snapshot;
     }
 
     TakeBack takeBack() {
-        return TakeBack.ofDeleted(Set.copyOf(without));
+        return replaceWith.isEmpty() ? TakeBack.ofDeleted(Set.copyOf(without)) : TakeBack.EVERYTHING;
     }
 }

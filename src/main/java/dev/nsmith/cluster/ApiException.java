@@ -1,5 +1,7 @@
 package dev.nsmith.cluster;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.nsmith.util.Json;
 import java.time.Duration;
 
 /** A request that the API server refused, or that did not reach it. */
@@ -10,16 +12,18 @@ public final class ApiException extends RuntimeException {
     private final int code;
     private final boolean stale;
     private final Duration retryAfter;
+    private final transient JsonNode causes;
 
     public ApiException(int code, String message) {
-        this(code, message, code == 409, Duration.ZERO);
+        this(code, message, code == 409, Duration.ZERO, Json.array());
     }
 
-    ApiException(int code, String message, boolean stale, Duration retryAfter) {
+    ApiException(int code, String message, boolean stale, Duration retryAfter, JsonNode causes) {
         super(message);
         this.code = code;
         this.stale = stale;
         this.retryAfter = retryAfter;
+        this.causes = causes;
     }
 
     ApiException(String message, Throwable cause) {
@@ -39,6 +43,11 @@ public final class ApiException extends RuntimeException {
 
     public int code() {
         return code;
+    }
+
+    /** The {@code details.causes} of the server's Status. */
+    public JsonNode causes() {
+        return causes;
     }
 
     public boolean isForbidden() {

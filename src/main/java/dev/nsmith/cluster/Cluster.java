@@ -35,6 +35,9 @@ public final class Cluster implements AutoCloseable {
     /** The longest that one request waits out {@code Retry-After}. */
     static final Duration PATIENCE = Duration.ofMinutes(5);
 
+    /** Otherwise the server drops a field that it does not know, and a typo can open up a NetworkPolicy. */
+    private static final String OPTIONS = "?fieldValidation=Strict&fieldManager=" + Settings.NAME;
+
     private final Http http;
     private final Duration patience;
     private final Metrics metrics;
@@ -173,15 +176,16 @@ public final class Cluster implements AutoCloseable {
         return write("create", "POST", resource, path(resource, namespaceOf(object)), object);
     }
 
-    /** Throws what {@link #create} would if the name were free, and stores nothing. */
-    public void tryCreate(Resource resource, JsonNode object) {
-        try {
-            send("POST", path(resource, namespaceOf(object)) + "?dryRun=All", object);
-        } catch (ApiException e) {
-            if (!e.isStale()) {
-                throw e;
-            }
-        }
+    /** What {@link #create} would return or throw. Stores nothing. */
+    public ObjectNode tryCreate(Resource resource, JsonNode object) {
+        return send("POST", path(resource, namespaceOf(object)) + OPTIONS + "&dryRun=All", object)
+                .object();
+    }
+
+    /** What {@link #update} would return or throw. Stores nothing. */
+    public ObjectNode tryUpdate(Resource resource, JsonNode object) {
+        return send("PUT", pathOf(resource, object) + OPTIONS + "&dryRun=All", object)
+                .object();
     }
 
     /** Replaces the object, provided that it still has the {@code resourceVersion} given in it. */
@@ -222,11 +226,11 @@ public final class Cluster implements AutoCloseable {
         }
     }
 
-    /** Whether a SubjectAccessReview with this spec is allowed. */
+    /** Whether a SubjectAccessReview with this spec is allowed. One that names no user is about ourselves. */
     public boolean allows(JsonNode spec) {
         return send(
                         "POST",
-                        "apis/authorization.k8s.io/v1/subjectaccessreviews",
+                        "apis/authorization.k8s.io/v1/" + (spec.has("user") ? "" : "self") + "subjectaccessreviews",
                         Json.object().set("spec", spec))
                 .object()
                 .path("status")
@@ -254,8 +258,7 @@ public final class Cluster implements AutoCloseable {
         ObjectNode stored = patiently(() -> {
             // Before each try, since what a gate checks can change during a wait.
             beforeWrite.run();
-            return http.send(method, path + "?fieldManager=" + Settings.NAME, body)
-                    .object();
+            return http.send(method, path + OPTIONS, body).object();
         });
         metrics.wrote(resource.toString(), verb);
         return stored;

@@ -85,7 +85,8 @@ record Http(KubernetesClient client, Duration timeout, Runnable fence) {
                 response.code(),
                 status.path("message").asText("HTTP " + response.code()),
                 stale,
-                Duration.ofSeconds(seconds));
+                Duration.ofSeconds(seconds),
+                details.path("causes"));
     }
 
     private <T> T await(CompletableFuture<T> response) {

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.nsmith.model.Resource;
 import dev.nsmith.model.Settings;
+import dev.nsmith.util.Json;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -21,8 +22,19 @@ public final class Manifests {
         if (installation.webhookUrl() == null) {
             objects.addAll(workload(installation));
         }
+        objects.addAll(lockPolicy(installation.settings()));
         objects.addAll(new Registrations(installation).objects());
         return objects;
+    }
+
+    private static List<JsonNode> lockPolicy(Settings settings) {
+        // A namespace's name holds nothing that JSON or CEL would read as more than text.
+        JsonNode specs =
+                Json.parse(Parts.read("lock.yaml").toString().replace("${user}", settings.serviceAccountUser()));
+        return specs.propertyStream()
+                .<JsonNode>map(spec -> Parts.object("admissionregistration.k8s.io/v1", spec.getKey(), "", "nsmith-lock")
+                        .set("spec", spec.getValue()))
+                .toList();
     }
 
     private static List<JsonNode> workload(Installation installation) {

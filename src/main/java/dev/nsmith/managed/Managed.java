@@ -3,6 +3,7 @@ package dev.nsmith.managed;
 import dev.nsmith.model.Key;
 import dev.nsmith.model.Keys;
 import dev.nsmith.model.Owner;
+import dev.nsmith.model.Syntax;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
@@ -49,11 +50,17 @@ public record Managed(
         return withClaims(standing);
     }
 
-    /** The users' own keys: these, with every claim given up. */
+    /** The users' own keys: these, with every claim given up. A value that the API server would refuse now does not return. */
     public Map<Key, String> undo(Map<Key, String> keys) {
         Map<Key, String> own = new HashMap<>(keys);
         own.remove(Keys.RECORD);
-        claims.forEach((key, claim) -> own.compute(key, (unused, value) -> claim.replaced()));
+        claims.forEach((key, claim) -> own.compute(
+                key,
+                (unused, value) -> claim.replaced() == null
+                                || Syntax.podSecurityFault(key, claim.replaced())
+                                        .isPresent()
+                        ? null
+                        : claim.replaced()));
         return own;
     }
 

@@ -7,6 +7,7 @@ import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
 import io.prometheus.metrics.model.registry.PrometheusRegistry;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.DoubleSupplier;
@@ -20,21 +21,27 @@ public final class Metrics {
         QUEUE_DEPTH("nsmith_queue_depth", "Keys that wait in a work queue", "queue"),
         CACHE_STALENESS("nsmith_cache_staleness_seconds", "Time since a cache was last known to be current", "cache"),
         LEADER("nsmith_leader", "1 on the replica that reconciles", ""),
+        RULE_READY("nsmith_rule_ready", "1 if the rule can do all that it asks for", "rule"),
+        RULE_NAMESPACES(
+                "nsmith_rule_namespaces",
+                "Namespaces that a rule matches, would change or has problems in",
+                "rule state"),
         CERTIFICATE_EXPIRY("nsmith_certificate_expiry_timestamp_seconds", "When the serving certificate expires", "");
 
         private final String metric;
         private final String help;
-        private final String label;
+        /** Separated by spaces. */
+        private final String labels;
 
-        Gauge(String metric, String help, String label) {
+        Gauge(String metric, String help, String labels) {
             this.metric = metric;
             this.help = help;
-            this.label = label;
+            this.labels = labels;
         }
     }
 
     private final PrometheusRegistry registry = new PrometheusRegistry();
-    private final Map<Gauge, Map<String, DoubleSupplier>> gauges = new ConcurrentHashMap<>();
+    private final Map<Gauge, Map<List<String>, DoubleSupplier>> gauges = new ConcurrentHashMap<>();
 
     private final Counter admissions = counter("nsmith_admissions_total", "Admission reviews answered", "result");
     private final Counter writes =
@@ -56,9 +63,10 @@ public final class Metrics {
             GaugeWithCallback.builder()
                     .name(gauge.metric)
                     .help(gauge.help)
-                    .labelNames(oneOrNone(gauge.label))
-                    .callback(scrape ->
-                            series(gauge).forEach((label, value) -> scrape.call(value.getAsDouble(), oneOrNone(label))))
+                    .labelNames(gauge.labels.isEmpty() ? new String[0] : gauge.labels.split(" ", -1))
+                    .callback(scrape -> series(gauge)
+                            .forEach(
+                                    (labels, value) -> scrape.call(value.getAsDouble(), labels.toArray(String[]::new))))
                     .register(registry);
         }
     }
@@ -81,23 +89,28 @@ public final class Metrics {
     }
 
     public void observe(Gauge gauge, DoubleSupplier value) {
-        observe(gauge, "", value);
+        series(gauge).put(List.of(), value);
     }
 
     /** Replaces any earlier series with that label. */
     public void observe(Gauge gauge, String label, DoubleSupplier value) {
-        series(gauge).put(label, value);
+        series(gauge).put(List.of(label), value);
+    }
+
+    /** Replaces every series of the gauge. */
+    public void observeAll(Gauge gauge, Map<List<String>, DoubleSupplier> byLabels) {
+        gauges.put(gauge, new ConcurrentHashMap<>(byLabels));
     }
 
     public void forget(Gauge gauge, String label) {
-        series(gauge).remove(label);
+        series(gauge).remove(List.of(label));
     }
 
     public void writeTo(OutputStream out) throws IOException {
         PrometheusTextFormatWriter.create().write(out, registry.scrape());
     }
 
-    private Map<String, DoubleSupplier> series(Gauge gauge) {
+    private Map<List<String>, DoubleSupplier> series(Gauge gauge) {
         return gauges.computeIfAbsent(gauge, unused -> new ConcurrentHashMap<>());
     }
 
@@ -108,9 +121,5 @@ public final class Metrics {
                 .labelNames(labels)
                 .withoutExemplars()
                 .register(registry);
-    }
-
-    private static String[] oneOrNone(String label) {
-        return label.isEmpty() ? new String[0] : new String[] {label};
     }
 }

@@ -10,6 +10,12 @@ import dev.nsmith.util.Json;
  * @param adopt whether to repair an object of this name that someone else made
  */
 public record DesiredObject(Kind kind, ObjectNode manifest, Owner owner, Upkeep upkeep, boolean adopt) {
+    /** An annotation in a manifest: "false" keeps any object from being pruned, and a claim needs "true" to be. */
+    public static final String PRUNE = "nsmith.dev/prune";
+
+    /** The label on which the installation's policy keeps tenants from changing an object. */
+    public static final String LOCKED = "nsmith.dev/locked";
+
     public enum Upkeep {
         CREATE_ONLY,
         REPAIR,
@@ -40,6 +46,20 @@ public record DesiredObject(Kind kind, ObjectNode manifest, Owner owner, Upkeep 
 
     public boolean isPruned() {
         return upkeep == Upkeep.REPAIR_AND_PRUNE;
+    }
+
+    /** Whether something must happen to it once it is no longer wanted. */
+    public boolean isTakenBack() {
+        return isPruned() || manifest.at("/metadata/labels").has(LOCKED);
+    }
+
+    /** Whether it stays, though it would be pruned, because it holds data. */
+    public boolean isRetained() {
+        return holdsData(kind) && !manifest.at("/metadata/annotations").has(PRUNE);
+    }
+
+    public static boolean holdsData(Kind kind) {
+        return kind.equals(Kind.of("v1", "PersistentVolumeClaim"));
     }
 
     public Id id() {

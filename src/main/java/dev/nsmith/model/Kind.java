@@ -11,6 +11,8 @@ public record Kind(String group, String version, String name) implements Compara
 
     public static final String RBAC = "rbac.authorization.k8s.io";
 
+    public static final Kind SECRET = of("v1", "Secret");
+
     public static Kind of(String apiVersion, String name) {
         int slash = apiVersion.indexOf('/');
         return new Kind(slash < 0 ? "" : apiVersion.substring(0, slash), apiVersion.substring(slash + 1), name);

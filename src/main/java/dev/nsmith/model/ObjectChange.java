@@ -1,5 +1,6 @@
 package dev.nsmith.model;
 
+import com.fasterxml.jackson.core.JsonPointer;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import java.util.Locale;
@@ -13,7 +14,17 @@ import java.util.Locale;
 public record ObjectChange(
         Action action, Kind kind, String namespace, String name, String source, List<FieldChange> fields) {
     /** One field of an update. A value that is absent is a missing node. */
-    public record FieldChange(String path, JsonNode from, JsonNode to) {}
+    public record FieldChange(String path, JsonNode from, JsonNode to) {
+        /** As people write it: {@code spec.hard.pods}, {@code data[app.conf]}. */
+        public String name() {
+            StringBuilder name = new StringBuilder();
+            for (JsonPointer rest = JsonPointer.compile(path); !rest.matches(); rest = rest.tail()) {
+                String part = rest.getMatchingProperty();
+                name.append(part.matches("[\\w-]+") ? (name.isEmpty() ? "" : ".") + part : "[" + part + "]");
+            }
+            return name.toString();
+        }
+    }
 
     public ObjectChange(Action action, Kind kind, String namespace, String name, String source) {
         this(action, kind, namespace, name, source, List.of());

@@ -23,6 +23,10 @@ public enum Reason {
     TOO_LARGE,
     FOREIGN_OBJECT,
     WAITING_FOR_RESTORE,
+    TERMINATING,
+    PRUNE_PENDING,
+    RETAINED,
+    LABEL_SET_LATER,
     UNREADABLE_RECORD,
     ORPHAN,
     CYCLE,
@@ -32,6 +36,11 @@ public enum Reason {
     OTHER_MANAGER,
     POD_SECURITY,
     NO_RULES,
+    NOT_RECORDED,
+    NOT_VALIDATED,
+    EXCLUDED,
+    AUDIT,
+    OTHER_RULES,
     /** Knative's word for any trouble with a Broker. */
     NAMESPACE_RECONCILE_FAILURE,
     /** Open Cluster Management's word for all news of a policy. */

@@ -1,8 +1,15 @@
 package dev.nsmith.model;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.nsmith.util.Spelling;
 import dev.nsmith.util.Text;
 import dev.nsmith.util.UserError;
+import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** What the API server accepts as names, keys and values. A patch that breaks these fails the whole request. */
@@ -14,6 +21,10 @@ public final class Syntax {
     private static final Pattern NAMESPACE = Pattern.compile(DNS_LABEL);
     private static final Pattern SUBDOMAIN = Pattern.compile(DNS_LABEL + "(?:\\." + DNS_LABEL + ")*");
     private static final Pattern SEGMENT = Pattern.compile("[A-Za-z0-9](?:[-A-Za-z0-9_.]*[A-Za-z0-9])?");
+
+    private static final Pattern POD_SECURITY =
+            Pattern.compile("pod-security\\.kubernetes\\.io/(?:enforce|audit|warn)(-version)?");
+    private static final List<String> LEVELS = List.of("privileged", "baseline", "restricted");
 
     private Syntax() {}
 
@@ -44,8 +55,36 @@ public final class Syntax {
         return (slash < 0 || isSubdomain(name.substring(0, slash))) && isSegment(name.substring(slash + 1));
     }
 
+    public static boolean fitsAnnotations(Map<Key, String> keys) {
+        long total = 0;
+        for (Map.Entry<Key, String> entry : keys.entrySet()) {
+            total += entry.getKey().isLabel()
+                    ? 0
+                    : entry.getKey().name().getBytes(UTF_8).length
+                            + entry.getValue().getBytes(UTF_8).length;
+        }
+        return total <= MAX_ANNOTATION_BYTES;
+    }
+
     public static boolean isLabelValue(String value) {
         return value.isEmpty() || isSegment(value);
+    }
+
+    /** Why Pod Security admission would refuse a namespace with this label. */
+    public static Optional<String> podSecurityFault(Key key, String value) {
+        Matcher label = POD_SECURITY.matcher(key.name());
+        if (!key.isLabel() || !label.matches()) {
+            return Optional.empty();
+        }
+        if (label.group(1) == null) {
+            return LEVELS.contains(value)
+                    ? Optional.empty()
+                    : Optional.of(
+                            Text.quote(value) + " is not a Pod Security level; " + Spelling.advise(value, LEVELS));
+        }
+        return value.matches("latest|v1\\.(0|[1-9]\\d{0,17})")
+                ? Optional.empty()
+                : Optional.of(Text.quote(value) + " is not a Pod Security version; write latest, or one like v1.34");
     }
 
     private static boolean isSegment(String text) {

@@ -7,16 +7,21 @@ import dev.nsmith.model.CacheStatus;
 import dev.nsmith.model.DesiredObject;
 import dev.nsmith.model.Keys;
 import dev.nsmith.model.Kind;
+import dev.nsmith.model.Namespace;
 import dev.nsmith.model.Owner;
 import dev.nsmith.model.Problem;
+import dev.nsmith.model.Syntax;
 import dev.nsmith.plan.Plan;
 import dev.nsmith.plan.Trace;
+import dev.nsmith.rules.BuiltInKinds;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -31,6 +36,7 @@ public final class Diff {
     private final Desired desired;
     private final Observed observed;
     private final List<ObjectAction> actions = new ArrayList<>();
+    private final Map<DesiredObject.Id, Owner> unwanted = new HashMap<>();
 
     /** Nothing of these kinds is pruned yet, since a successor may be missing. */
     private final Set<Kind> unsure = new HashSet<>();
@@ -48,6 +54,15 @@ public final class Diff {
                         .filter(mark -> judged.add(new DesiredObject.Id(kind, mark.name())))
                         .forEach(mark -> prune(kind, cache, mark)));
         actions.addAll(desired.actions());
+    }
+
+    public Plan plan() {
+        return plan;
+    }
+
+    /** Our objects that are to be taken back, now or once that is allowed, with their owners. */
+    public Map<DesiredObject.Id, Owner> unwanted() {
+        return unwanted;
     }
 
     public Observed observed() {
@@ -75,6 +90,7 @@ public final class Diff {
                     || (status == CacheStatus.FORBIDDEN && !plan.input().attended());
             return !known
                     || prunable(kind)
+                            .filter(mark -> !mark.isRetained(kind))
                             .map(mark -> new DesiredObject.Id(kind, mark.name()))
                             .anyMatch(id ->
                                     !written.contains(id) && !(observed.read().get(id) instanceof MissingNode));
@@ -88,6 +104,9 @@ public final class Diff {
         CacheStatus status = waitsForSiblings(object) ? CacheStatus.STARTING : cache.status();
         if (obstacle.isPresent() || status != CacheStatus.SYNCED || cache.resource() == null) {
             unsure.add(object.kind().anyVersion());
+            // A slip in the kind must not cost the object that it stands for.
+            obstacle.flatMap(unused -> BuiltInKinds.meantBy(object.kind()))
+                    .ifPresent(meant -> unsure.add(meant.anyVersion()));
             actions.add(
                     obstacle.isPresent()
                             ? new ObjectAction.Report(object.owner(), obstacle.get())
@@ -95,7 +114,8 @@ public final class Diff {
             return;
         }
         String name = object.id().name();
-        if (cache.ours().stream().anyMatch(ours -> ours.mark().name().equals(name) && ours.satisfies(object))) {
+        if (cache.ours().stream()
+                .anyMatch(ours -> ours.mark().name().equals(name) && !ours.terminating() && ours.satisfies(object))) {
             return;
         }
         Writes writes = new Writes(cache.resource(), plan.after().name());
@@ -125,7 +145,10 @@ public final class Diff {
 
     private void repair(Writes writes, DesiredObject object, ObjectNode live) {
         ProvisionedObject ours = ProvisionedObject.from(live);
-        if (ours != null && (isGoing(live) || (ours.satisfies(object) && ours.intact()))) {
+        if (ours != null && isGoing(live)) {
+            actions.add(ObjectProblems.terminating(object, live));
+        }
+        if (ours != null && ours.satisfies(object) && ours.intact()) {
             return;
         }
         if (ours != null && mayStillWin(ours.mark().owner(), object)) {
@@ -137,19 +160,45 @@ public final class Diff {
                 : observed.formerMarks().get(live.at("/metadata/uid").asText());
         // A create-only object is written only to stop its pruning; nsmith may not even update a Broker.
         boolean mayWrite = object.isCreateOnly()
-                ? mark != null && mark.prune()
+                ? mark != null && mark.isTakenBack()
                 : object.adopt() || (mark != null && !mark.adopted());
-        actions.add(mayWrite && !isGoing(live) ? writes.update(object, live, mark) : ObjectProblems.foreign(object));
+        if (!mayWrite) {
+            actions.add(
+                    ours != null
+                                    && ours.mark().isTakenBack()
+                                    && releases(ours.mark().owner())
+                            ? writes.letGo(ours.mark(), live)
+                            : ObjectProblems.foreign(object));
+            return;
+        }
+        ObjectAction.Write update = writes.update(object, live, mark);
+        if (!Syntax.fitsAnnotations(Namespace.from(update.body()).keys())) {
+            actions.add(ObjectProblems.tooLarge(object));
+        } else if (!(isGoing(live) && update.verb() == ObjectAction.Verb.REPLACE)) {
+            actions.add(update);
+        } else if (ours == null) {
+            actions.add(ObjectProblems.terminating(object, live));
+        }
     }
 
     private boolean mayStillWin(Owner holder, DesiredObject object) {
         Trace trace = plan.trace();
-        return trace.holdsAgainst(holder, object.owner())
+        boolean paused =
+                plan.facts().rules().isAudited(holder.name()) && !trace.turns().contains(holder);
+        return paused
+                || trace.holdsAgainst(holder, object.owner())
                 || (trace.heldObjects().contains(object.id()) && trace.outranks(holder, object.owner()));
     }
 
     private void prune(Kind kind, Observed.Cache cache, Mark mark) {
         DesiredObject.Id id = new DesiredObject.Id(kind, mark.name());
+        if (mark.isRetained(kind)) {
+            if (releases(mark.owner()) || plan.facts().isAbsent(mark.owner())) {
+                actions.add(ObjectProblems.retained(mark.owner(), id));
+            }
+            return;
+        }
+        unwanted.put(id, mark.owner());
         if (cache.status() != CacheStatus.SYNCED
                 || cache.resource() == null
                 || !releases(mark.owner())
@@ -162,9 +211,11 @@ public final class Diff {
         JsonNode live = observed.read().get(id);
         if (live == null) {
             actions.add(writes.read(mark.owner(), mark.name()));
-        } else if (mark.equals(Mark.on(live)) && !isGoing(live)) {
+        } else if (live instanceof ObjectNode object
+                && mark.equals(Mark.on(live))
+                && !(mark.prune() && isGoing(live))) {
             // The very mark that was judged: another rule may just have taken the object over.
-            actions.add(writes.delete(mark, live));
+            actions.add(writes.letGo(mark, object));
         }
     }
 
@@ -185,7 +236,7 @@ public final class Diff {
     }
 
     private Stream<Mark> prunable(Kind kind) {
-        return observed.cache(kind).ours().stream().map(ProvisionedObject::mark).filter(Mark::prune);
+        return observed.cache(kind).ours().stream().map(ProvisionedObject::mark).filter(Mark::isTakenBack);
     }
 
     private static boolean isGoing(JsonNode object) {

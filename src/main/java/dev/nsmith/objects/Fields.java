@@ -2,25 +2,51 @@ package dev.nsmith.objects;
 
 import com.fasterxml.jackson.core.JsonPointer;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.nsmith.model.ObjectChange;
+import dev.nsmith.model.DesiredObject;
 import dev.nsmith.util.Json;
 import dev.nsmith.util.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** The fields that a manifest sets, as JSON pointers. A list, and a map that is explicitly empty, count as one field. */
+/**
+ * The fields that a manifest sets, as JSON pointers. A list, and a map that is explicitly empty, count as one field. So
+ * does each entry of a ServiceAccount's two lists, as {@code /secrets/name=NAME}, since controllers add their own.
+ */
 public record Fields(List<String> pointers) {
     static final Fields NONE = new Fields(List.of());
+    static final String LOCK = "/metadata/labels/" + DesiredObject.LOCKED.replace("/", "~1");
 
     private static final Set<String> IDENTITY = Set.of("/apiVersion", "/kind", "/metadata/name", "/metadata/namespace");
+
     /** These are shared with everyone who labels the object, so an empty one sets nothing. */
     private static final Set<String> SHARED = Set.of("/metadata/labels", "/metadata/annotations");
 
+    private static final Set<String> SETS = Set.of("/imagePullSecrets", "/secrets");
+    private static final String ENTRY = "/name=";
+
     static Fields of(JsonNode manifest) {
+        boolean account = manifest.path("kind").asText().equals("ServiceAccount");
+        return new Fields(withWholeLists(manifest).pointers.stream()
+                .flatMap(pointer -> account
+                                && SETS.contains(pointer)
+                                && !manifest.at(pointer).isEmpty()
+                        ? manifest.at(pointer)
+                                .valueStream()
+                                .map(entry ->
+                                        pointer + ENTRY + entry.path("name").asText())
+                        : Stream.of(pointer))
+                .distinct()
+                .toList());
+    }
+
+    static Fields withWholeLists(JsonNode manifest) {
         List<String> pointers = new ArrayList<>();
         collect(manifest, JsonPointer.empty(), pointers);
         return new Fields(pointers.stream()
@@ -37,50 +63,90 @@ public record Fields(List<String> pointers) {
         }
     }
 
-    /** Equal for objects that agree on these fields. Servers drop empty lists and maps, so those count as absent. */
+    public static boolean isSet(String pointer) {
+        return SETS.contains(pointer);
+    }
+
+    /** The real JSON pointer: for an entry, its list's. */
+    static String pathOf(String pointer) {
+        return SETS.stream()
+                .filter(set -> pointer.startsWith(set + ENTRY))
+                .findAny()
+                .orElse(pointer);
+    }
+
+    /** Servers drop empty lists and maps, so those count as absent. */
+    static JsonNode orNull(JsonNode value) {
+        return value.isMissingNode() || (value.isContainerNode() && value.isEmpty()) ? NullNode.getInstance() : value;
+    }
+
+    static JsonNode get(JsonNode object, String pointer) {
+        String path = pathOf(pointer);
+        return path.equals(pointer)
+                ? object.at(pointer)
+                : object.at(path)
+                        .valueStream()
+                        .filter(entry -> names(pointer, entry))
+                        .findFirst()
+                        .orElse(MissingNode.getInstance());
+    }
+
+    /** Null removes the field, and each map that this leaves empty. */
+    static void set(ObjectNode object, String pointer, JsonNode value) {
+        String path = pathOf(pointer);
+        if (path.equals(pointer)) {
+            if (value.isNull()) {
+                remove(object, JsonPointer.compile(pointer));
+            } else {
+                put(object, JsonPointer.compile(pointer), value.deepCopy());
+            }
+        } else if (!value.equals(get(object, pointer))) {
+            ArrayNode entries = Json.array()
+                    .addAll(object.at(path)
+                            .valueStream()
+                            .filter(entry -> !names(pointer, entry))
+                            .toList());
+            set(object, path, orNull(value.isNull() ? entries : entries.add(value)));
+        }
+    }
+
+    /** Equal for objects that agree on these fields. */
     String digest(JsonNode object) {
         ObjectNode values = Json.object();
-        for (String pointer : pointers) {
-            JsonNode value = object.at(pointer);
-            values.set(
-                    pointer,
-                    value.isMissingNode() || (value.isContainerNode() && value.isEmpty())
-                            ? NullNode.getInstance()
-                            : value);
-        }
+        pointers.forEach(pointer -> values.set(pointer, orNull(get(object, pointer))));
         return Text.sha256(Json.canonical(values)).substring(0, 32);
     }
 
-    /** Those of these fields and the others in which two versions of an object differ. */
-    List<ObjectChange.FieldChange> changes(Fields others, JsonNode before, JsonNode after) {
-        return Stream.concat(pointers.stream(), others.pointers.stream())
-                .distinct()
-                .sorted()
-                .map(pointer -> new ObjectChange.FieldChange(pointer, before.at(pointer), after.at(pointer)))
-                .filter(change -> !change.from().equals(change.to()))
-                .toList();
-    }
-
-    /** Removes these fields, and each map that they leave empty. */
     void removeFrom(ObjectNode object) {
-        for (String pointer : pointers) {
-            JsonPointer at = JsonPointer.compile(pointer);
-            while (!at.matches() && object.at(at.head()) instanceof ObjectNode parent) {
-                parent.remove(at.last().getMatchingProperty());
-                at = parent.isEmpty() ? at.head() : JsonPointer.empty();
-            }
-        }
+        pointers.forEach(pointer -> set(object, pointer, NullNode.getInstance()));
     }
 
     void copy(JsonNode manifest, ObjectNode object) {
-        for (String pointer : pointers) {
-            ObjectNode parent = object;
-            JsonPointer rest = JsonPointer.compile(pointer);
-            for (; !rest.tail().matches(); rest = rest.tail()) {
-                String name = rest.getMatchingProperty();
-                parent = parent.get(name) instanceof ObjectNode child ? child : parent.putObject(name);
-            }
-            parent.set(rest.getMatchingProperty(), manifest.at(pointer).deepCopy());
+        pointers.forEach(pointer -> set(object, pointer, get(manifest, pointer)));
+    }
+
+    Fields filter(Predicate<String> keep) {
+        return new Fields(pointers.stream().filter(keep).toList());
+    }
+
+    private static boolean names(String pointer, JsonNode entry) {
+        return pointer.endsWith(ENTRY + entry.path("name").asText());
+    }
+
+    private static void remove(ObjectNode object, JsonPointer field) {
+        JsonPointer at = field;
+        while (!at.matches() && object.at(at.head()) instanceof ObjectNode parent) {
+            parent.remove(at.last().getMatchingProperty());
+            at = parent.isEmpty() ? at.head() : JsonPointer.empty();
+        }
+    }
+
+    private static void put(ObjectNode parent, JsonPointer field, JsonNode value) {
+        String name = field.getMatchingProperty();
+        if (field.tail().matches()) {
+            parent.set(name, value);
+        } else {
+            put(parent.get(name) instanceof ObjectNode child ? child : parent.putObject(name), field.tail(), value);
         }
     }
 }

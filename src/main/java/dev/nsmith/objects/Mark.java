@@ -1,10 +1,13 @@
 package dev.nsmith.objects;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.nsmith.model.DesiredObject;
+import dev.nsmith.model.Kind;
 import dev.nsmith.model.Owner;
 import dev.nsmith.util.Json;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param adopted someone else made it, so it is never pruned
  * @param wanted the digest of {@code fields} as the manifest has them
  * @param stored their digest as the server stored them, which differs if it normalised a value or filled in a default
+ * @param replaced by field, what an adopted object had before; a missing node if nothing is to return
  */
 public record Mark(
         Owner owner,
@@ -23,21 +27,34 @@ public record Mark(
         boolean adopted,
         Fields fields,
         String wanted,
-        String stored) {
+        String stored,
+        JsonNode replaced) {
     /** Of the annotation, and of the label by which such objects are listed. */
     public static final String KEY = "nsmith.dev/provisioned";
 
     private static final int VERSION = 1;
 
     static Mark of(DesiredObject desired, String namespace, boolean adopted) {
-        Fields fields = desired.isCreateOnly() ? Fields.NONE : Fields.of(desired.manifest());
-        String digest = fields.digest(desired.manifest());
-        boolean prune = desired.isPruned() && !adopted;
-        return new Mark(desired.owner(), namespace, desired.id().name(), prune, adopted, fields, digest, digest);
+        JsonNode manifest = Secrets.asStored(desired.manifest());
+        return of(desired, namespace, adopted, desired.isCreateOnly() ? Fields.NONE : Fields.of(manifest), manifest);
+    }
+
+    private static Mark of(DesiredObject desired, String namespace, boolean adopted, Fields fields, JsonNode manifest) {
+        String digest = fields.digest(manifest);
+        return new Mark(
+                desired.owner(),
+                namespace,
+                desired.id().name(),
+                desired.isPruned() && !adopted,
+                adopted,
+                fields,
+                digest,
+                digest,
+                MissingNode.getInstance());
     }
 
     /** Null if the object has none, or one that is garbled, of another version, or made for another object. */
-    static @Nullable Mark on(JsonNode object) {
+    public static @Nullable Mark on(JsonNode object) {
         JsonNode metadata = object.path("metadata");
         JsonNode json = Json.parse(metadata.path("annotations").path(KEY).asText(""));
         Mark mark = new Mark(
@@ -48,7 +65,8 @@ public record Mark(
                 json.path("adopted").asBoolean(),
                 new Fields(Json.stringList(json.path("fields"))),
                 json.path("wanted").asText(),
-                json.path("stored").asText());
+                json.path("stored").asText(),
+                json.path("replaced"));
         boolean inPlace = mark.name.equals(metadata.path("name").asText())
                 && mark.namespace.equals(metadata.path("namespace").asText(mark.namespace));
         boolean readable = json.path("version").asInt() == VERSION
@@ -66,8 +84,62 @@ public record Mark(
         return true;
     }
 
+    /** Whether it stands for this manifest. The first release took lists and {@code stringData} as they were written. */
+    boolean isFor(DesiredObject desired) {
+        Mark bare = bare();
+        return bare.equals(of(desired, namespace, adopted))
+                || bare.equals(
+                        of(desired, namespace, adopted, Fields.withWholeLists(desired.manifest()), desired.manifest()));
+    }
+
+    boolean isIntactOn(JsonNode object) {
+        return List.of(wanted, stored).contains(fields.digest(object));
+    }
+
+    /** Whether something must happen to the object once it is no longer wanted. */
+    boolean isTakenBack() {
+        return prune || replaced.isObject() || fields.pointers().contains(Fields.LOCK);
+    }
+
+    /** Whether the object stays, though it would be pruned, because it holds data. */
+    boolean isRetained(Kind kind) {
+        return prune
+                && DesiredObject.holdsData(kind)
+                && !fields.pointers().contains("/metadata/annotations/" + DesiredObject.PRUNE.replace("/", "~1"));
+    }
+
+    /** The fields that are ours alone there. A whole list of the first release's is not, once another has added to it. */
+    Fields fieldsOn(JsonNode object) {
+        Kind kind = Kind.of(object);
+        return new Fields(fields.pointers().stream()
+                .filter(field -> !(kind.name().equals("ServiceAccount") && Fields.isSet(field))
+                        || (isIntactOn(object) && !object.at(field).isEmpty()))
+                .map(field -> kind.equals(Kind.SECRET) ? field.replaceFirst("^/stringData/", "/data/") : field)
+                .toList());
+    }
+
+    /** Without what the object itself contributed. */
+    Mark bare() {
+        return storedAs(wanted).replacing(MissingNode.getInstance());
+    }
+
     Mark storedAs(String digest) {
-        return new Mark(owner, namespace, name, prune, adopted, fields, wanted, digest);
+        return new Mark(owner, namespace, name, prune, adopted, fields, wanted, digest, replaced);
+    }
+
+    Mark replacing(JsonNode values) {
+        return new Mark(owner, namespace, name, prune, adopted, fields, wanted, stored, values);
+    }
+
+    Mark unlocked(JsonNode object) {
+        Fields rest = fields.filter(field -> !field.equals(Fields.LOCK));
+        return new Mark(
+                owner, namespace, name, prune, adopted, rest, rest.digest(object), rest.digest(object), replaced);
+    }
+
+    static void removeFrom(ObjectNode object) {
+        List.of("/metadata/labels", "/metadata/annotations")
+                .forEach(keys -> object.withObject(keys).remove(KEY));
     }
 
     void putOn(ObjectNode object) {
@@ -82,6 +154,9 @@ public record Mark(
                 .put("wanted", wanted)
                 .put("stored", stored);
         fields.pointers().forEach(json.putArray("fields")::add);
+        if (replaced.isObject()) {
+            json.set("replaced", replaced);
+        }
         object.withObject("/metadata/labels").put(KEY, "true");
         object.withObject("/metadata/annotations").put(KEY, json.toString());
     }

@@ -19,6 +19,8 @@ public sealed interface ObjectAction {
         /** A delete and a create, for a field that cannot change. */
         REPLACE,
         PATCH,
+        /** An update that lets go of an object which stays. */
+        RELEASE,
         DELETE
     }
 
@@ -50,10 +52,31 @@ public sealed interface ObjectAction {
         /** Whether it gives up something that was stored on purpose, as opposed to adding or repairing. */
         public boolean discards() {
             Mark old = Mark.on(live);
-            return verb == Verb.DELETE
-                    || verb == Verb.REPLACE
-                    || (verb == Verb.UPDATE
-                            && (old == null || !old.storedAs(old.wanted()).equals(Mark.on(body))));
+            Mark next = Mark.on(body);
+            return verb == Verb.UPDATE
+                    ? old == null || next == null || !old.bare().equals(next.bare())
+                    : takesBack() || verb == Verb.REPLACE;
+        }
+
+        public boolean takesBack() {
+            return verb == Verb.DELETE || verb == Verb.RELEASE;
+        }
+
+        /** The change, given what the server made of the body: a value that it normalises may be no change at all. */
+        public ObjectChange changeGiven(JsonNode stored) {
+            return verb == Verb.CREATE
+                    ? change
+                    : new ObjectChange(
+                            change.action(),
+                            change.kind(),
+                            change.namespace(),
+                            change.name(),
+                            change.source(),
+                            Writes.changes(
+                                    change.kind(),
+                                    change.fields().stream().map(ObjectChange.FieldChange::path),
+                                    live,
+                                    stored));
         }
     }
 

@@ -8,6 +8,8 @@ import dev.nsmith.model.Owner;
 import dev.nsmith.model.Problem;
 import dev.nsmith.model.Reason;
 import dev.nsmith.model.Resource;
+import dev.nsmith.rules.BuiltInKinds;
+import dev.nsmith.util.Json;
 import dev.nsmith.util.Text;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -31,7 +33,8 @@ public final class ObjectProblems {
             case STARTING, SYNCED, BROKEN -> Optional.empty();
             case MISSING ->
                 Optional.of(owner.problem(
-                        Reason.KIND_MISSING, "the cluster does not serve " + kind + version + "; install its CRD"));
+                        Reason.KIND_MISSING,
+                        "the cluster does not serve " + kind + version + "; " + BuiltInKinds.remedy(kind)));
             case FORBIDDEN ->
                 Optional.of(owner.problem(
                         Reason.FORBIDDEN, "RBAC does not let nsmith watch " + kind + grant(owner, resource, "")));
@@ -57,7 +60,7 @@ public final class ObjectProblems {
         }
         return owner.problem(
                 remedy.isEmpty() ? Reason.PROVISIONING_FAILED : Reason.FORBIDDEN,
-                "cannot " + what + remedy + ": " + Text.shorten(message, 300));
+                "cannot " + what + remedy + ": " + Text.shorten(Secrets.scrub(message, body), 300));
     }
 
     static ObjectAction foreign(DesiredObject desired) {
@@ -67,6 +70,31 @@ public final class ObjectProblems {
                 Reason.FOREIGN_OBJECT,
                 "someone else made " + desired.id() + ", so it is left alone"
                         + (adoptable ? "; delete it, or set adopt: true" : ""));
+    }
+
+    static ObjectAction terminating(DesiredObject desired, JsonNode live) {
+        String finalizers = Text.shorten(String.join(", ", Json.stringList(live.at("/metadata/finalizers"))), 200);
+        return report(
+                desired.owner(),
+                Reason.TERMINATING,
+                desired.id() + " was deleted, and is made anew once its finalizers are gone: " + finalizers);
+    }
+
+    static ObjectAction retained(Owner owner, DesiredObject.Id id) {
+        return report(
+                owner,
+                Reason.RETAINED,
+                id
+                        + " is no longer wanted, but stays since it holds data; delete it yourself, or annotate its manifest "
+                        + DesiredObject.PRUNE + ": \"true\"");
+    }
+
+    static ObjectAction tooLarge(DesiredObject desired) {
+        return report(
+                desired.owner(),
+                Reason.TOO_LARGE,
+                desired.id()
+                        + " is left alone: its annotations have no room for our mark and the values that it would replace; set prune: false to record none");
     }
 
     static ObjectAction restoring(DesiredObject desired) {
@@ -80,7 +108,7 @@ public final class ObjectProblems {
         return new ObjectAction.Report(owner, owner.problem(reason, message));
     }
 
-    private static String grant(Owner owner, @Nullable Resource resource, String role) {
+    public static String grant(Owner owner, @Nullable Resource resource, String role) {
         String flag = role.isEmpty()
                 ? "--allow-kind " + (resource == null ? "RESOURCE.GROUP" : resource)
                 : "--allow-bind " + role;

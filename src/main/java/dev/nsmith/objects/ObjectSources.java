@@ -65,7 +65,7 @@ public record ObjectSources(List<ObjectSource> sources) implements ObjectSource 
 
         @Override
         public Set<Kind> prunedKinds(RuleSet rules) {
-            return rules.rules().stream()
+            return rules.all().stream()
                     .flatMap(rule -> rule.resources().stream())
                     .map(ObjectTemplate::kind)
                     .collect(Collectors.toSet());

@@ -2,7 +2,6 @@ package dev.nsmith.objects;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.nsmith.model.DesiredObject;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param intact whether its label and the fields that we set are as we left them
  */
-public record ProvisionedObject(Mark mark, String uid, boolean intact) {
+public record ProvisionedObject(Mark mark, String uid, boolean intact, boolean terminating) {
     /** Null if the object is not ours. */
     public static @Nullable ProvisionedObject from(JsonNode object) {
         Mark mark = Mark.on(object);
@@ -18,19 +17,21 @@ public record ProvisionedObject(Mark mark, String uid, boolean intact) {
             return null;
         }
         JsonNode metadata = object.path("metadata");
-        boolean intact = metadata.path("labels").has(Mark.KEY)
-                && List.of(mark.wanted(), mark.stored()).contains(mark.fields().digest(object));
-        return new ProvisionedObject(mark, metadata.path("uid").asText(), intact);
+        return new ProvisionedObject(
+                mark,
+                metadata.path("uid").asText(),
+                metadata.path("labels").has(Mark.KEY) && mark.isIntactOn(object),
+                metadata.hasNonNull("deletionTimestamp"));
     }
 
     boolean satisfies(DesiredObject desired) {
         if (desired.isCreateOnly()) {
-            return !mark.prune();
+            return !mark.isTakenBack();
         }
         boolean stillOurs = desired.adopt() || !mark.adopted();
         return intact
                 && stillOurs
-                && mark.equals(
-                        Mark.of(desired, mark.namespace(), mark.adopted()).storedAs(mark.stored()));
+                && mark.isFor(desired)
+                && (desired.isPruned() || !mark.replaced().isObject());
     }
 }

@@ -9,7 +9,9 @@ import dev.nsmith.model.ObjectChange;
 import dev.nsmith.model.Owner;
 import dev.nsmith.model.Resource;
 import dev.nsmith.objects.ObjectAction.Verb;
+import dev.nsmith.util.Json;
 import java.util.List;
+import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -21,48 +23,121 @@ record Writes(Resource resource, String namespace) {
 
     ObjectAction create(DesiredObject desired) {
         Mark mark = Mark.of(desired, namespace, false);
-        return write(Verb.CREATE, mark, List.of(), MissingNode.getInstance(), fresh(desired, mark));
+        return write(
+                Verb.CREATE,
+                mark,
+                Fields.of(Secrets.asStored(desired.manifest())).pointers(),
+                MissingNode.getInstance(),
+                fresh(desired, mark));
     }
 
-    /** Sets our fields, drops those that we set earlier and no longer do, and keeps everyone else's. */
-    ObjectAction update(DesiredObject desired, ObjectNode live, @Nullable Mark old) {
+    /** Sets our fields, gives up those that we set earlier and no longer do, and keeps everyone else's. */
+    ObjectAction.Write update(DesiredObject desired, ObjectNode live, @Nullable Mark old) {
         Mark mark = Mark.of(desired, namespace, old == null || old.adopted());
-        Fields former = old == null || desired.isCreateOnly() ? Fields.NONE : old.fields();
-        ObjectNode object = live.deepCopy();
-        former.removeFrom(object);
-        mark.fields().copy(desired.manifest(), object);
-        List<ObjectChange.FieldChange> changes = former.changes(mark.fields(), live, object);
+        List<String> kept = mark.fields().pointers();
+        Fields dropped = old == null
+                ? Fields.NONE
+                : old.fieldsOn(live)
+                        .filter(field -> desired.isCreateOnly() ? field.equals(Fields.LOCK) : !kept.contains(field));
+        JsonNode earlier = old == null ? Json.object() : old.replaced();
+        ObjectNode object = giveUp(dropped, earlier, live);
+        boolean remade = !desired.isCreateOnly() && changesRole(desired.manifest(), live);
+        if (desired.isPruned() && earlier.isObject() && !remade) {
+            ObjectNode replaced = Json.object();
+            mark.fields()
+                    .filter(this::mayReturn)
+                    .pointers()
+                    .forEach(field -> replaced.set(
+                            field, earlier.has(field) ? earlier.get(field) : Fields.orNull(Fields.get(object, field))));
+            mark = mark.replacing(replaced);
+        }
+        mark.fields().copy(Secrets.asStored(desired.manifest()), object);
         mark.putOn(object);
-        return changesRole(desired, live)
-                ? write(Verb.REPLACE, mark, changes, live, fresh(desired, mark))
-                : write(Verb.UPDATE, mark, changes, live, object);
+        List<String> touched =
+                Stream.concat(dropped.pointers().stream(), kept.stream()).toList();
+        return remade
+                ? write(Verb.REPLACE, mark, touched, live, fresh(desired, mark))
+                : write(Verb.UPDATE, mark, touched, live, object);
     }
 
-    ObjectAction delete(Mark mark, JsonNode live) {
-        return write(Verb.DELETE, mark, List.of(), live, MissingNode.getInstance());
+    /** Deletes what we made. What stays gets back what we replaced, and loses its lock. */
+    ObjectAction letGo(Mark mark, ObjectNode live) {
+        if (mark.prune()) {
+            return write(Verb.DELETE, mark, List.of(), live, MissingNode.getInstance());
+        }
+        Fields dropped = mark.fields()
+                .filter(field -> field.equals(Fields.LOCK) || (mark.replaced().has(field) && mayReturn(field)));
+        ObjectNode object = giveUp(dropped, mark.replaced(), live);
+        if (mark.replaced().isObject()) {
+            Mark.removeFrom(object);
+        } else {
+            mark.unlocked(object).putOn(object);
+        }
+        return write(Verb.RELEASE, mark, dropped.pointers(), live, object);
     }
 
-    private ObjectAction write(
-            Verb verb, Mark mark, List<ObjectChange.FieldChange> fields, JsonNode live, JsonNode body) {
+    private ObjectNode giveUp(Fields dropped, JsonNode replaced, ObjectNode live) {
+        ObjectNode object = live.deepCopy();
+        dropped.removeFrom(object);
+        dropped.filter(field -> replaced.hasNonNull(field) && mayReturn(field))
+                .pointers()
+                .forEach(field -> Fields.set(object, field, replaced.path(field)));
+        return object;
+    }
+
+    /** A mark holds no secret. Whoever can make an object can forge one, so nothing returns that would lend our rights. */
+    private boolean mayReturn(String field) {
+        boolean grants = resource.kind().group().equals(Kind.RBAC)
+                && (field.startsWith("/rules") || field.startsWith("/roleRef"));
+        boolean key = field.matches("(?s)/metadata/(labels|annotations)/(?!nsmith\\.dev~1(locked|provisioned)$).*");
+        return !grants
+                && !Secrets.isValue(resource.kind(), field)
+                && (key || !field.matches("(?s)/(metadata|kind|apiVersion)(/.*)?"));
+    }
+
+    private ObjectAction.Write write(Verb verb, Mark mark, List<String> touched, JsonNode live, JsonNode body) {
         ObjectChange.Action action = switch (verb) {
             case CREATE -> ObjectChange.Action.CREATE;
-            case UPDATE, REPLACE, PATCH -> ObjectChange.Action.UPDATE;
+            case UPDATE, REPLACE, PATCH, RELEASE -> ObjectChange.Action.UPDATE;
             case DELETE -> ObjectChange.Action.DELETE;
         };
-        ObjectChange change = new ObjectChange(
-                action, resource.kind(), home(), mark.name(), mark.owner().toString(), fields);
-        return new ObjectAction.Write(verb, mark.owner(), resource, change, live, body);
+        List<ObjectChange.FieldChange> fields =
+                changes(resource.kind(), touched.stream().map(Fields::pathOf), live, body);
+        return new ObjectAction.Write(
+                verb,
+                mark.owner(),
+                resource,
+                new ObjectChange(
+                        action,
+                        resource.kind(),
+                        home(),
+                        mark.name(),
+                        mark.owner().toString(),
+                        fields),
+                live,
+                body);
     }
 
-    private boolean changesRole(DesiredObject desired, JsonNode live) {
-        return !desired.isCreateOnly()
-                && resource.kind().group().equals(Kind.RBAC)
+    /** Those of the fields in which two versions of an object differ. Of a new object, all. */
+    static List<ObjectChange.FieldChange> changes(Kind kind, Stream<String> paths, JsonNode before, JsonNode after) {
+        BiFunction<JsonNode, String, JsonNode> shown = (object, path) ->
+                Secrets.isValue(kind, path) && !object.at(path).isMissingNode() ? Secrets.HIDDEN : object.at(path);
+        return paths.distinct()
+                .sorted()
+                .filter(path -> before.isMissingNode()
+                        || !Fields.orNull(before.at(path)).equals(Fields.orNull(after.at(path))))
+                .map(path -> new ObjectChange.FieldChange(path, shown.apply(before, path), shown.apply(after, path)))
+                .toList();
+    }
+
+    private boolean changesRole(JsonNode manifest, JsonNode live) {
+        return resource.kind().group().equals(Kind.RBAC)
                 && Stream.of("/roleRef/kind", "/roleRef/name")
-                        .anyMatch(field -> !desired.manifest().at(field).equals(live.at(field)));
+                        .anyMatch(field -> !manifest.at(field).equals(live.at(field)));
     }
 
     private ObjectNode fresh(DesiredObject desired, Mark mark) {
-        ObjectNode object = desired.manifest()
+        ObjectNode object = Secrets.asStored(desired.manifest())
                 .deepCopy()
                 .put("apiVersion", resource.kind().apiVersion())
                 .put("kind", resource.kind().name());

@@ -30,12 +30,12 @@ final class AnnotationBudget {
     /** Leaves out the costliest annotations until the rest fits. Labels are set even if they cannot be recorded. */
     static Pass fit(PlanInput input, Function<PlanInput, Pass> run) {
         Pass pass = run.apply(input);
-        if (fits(pass.after().keys())) {
+        if (Syntax.fitsAnnotations(pass.after().keys())) {
             return pass;
         }
         List<Problem> skipped = new ArrayList<>();
         for (Optional<Key> key = costliest(pass);
-                key.isPresent() && !fits(pass.after().keys());
+                key.isPresent() && !Syntax.fitsAnnotations(pass.after().keys());
                 key = costliest(pass)) {
             skipped.add(pass.reasonFor(key.get())
                     .owner()
@@ -44,7 +44,7 @@ final class AnnotationBudget {
         }
         Map<Key, String> keys = new HashMap<>(pass.after().keys());
         Managed managed = pass.managed();
-        if (!fits(keys)) {
+        if (!Syntax.fitsAnnotations(keys)) {
             skipped.add(UNRECORDED);
             // Even if that passes the limit: making room by dropping the record would let anyone erase it.
             StoredRecord believed = input.record();
@@ -71,14 +71,6 @@ final class AnnotationBudget {
     private static long cost(Pass pass, Key key) {
         Claim claim = pass.managed().claims().get(key);
         return bytes(pass.after().get(key)) + (claim == null ? 0 : bytes(claim.replaced()));
-    }
-
-    private static boolean fits(Map<Key, String> keys) {
-        long total = 0;
-        for (Map.Entry<Key, String> entry : keys.entrySet()) {
-            total += entry.getKey().isLabel() ? 0 : bytes(entry.getKey().name()) + bytes(entry.getValue());
-        }
-        return total <= Syntax.MAX_ANNOTATION_BYTES;
     }
 
     private static long bytes(@Nullable String text) {

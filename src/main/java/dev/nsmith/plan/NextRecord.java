@@ -51,7 +51,7 @@ record NextRecord(PlanInput input, Trace trace, Facts facts, TakeBack takeBack) 
     /** A kind that is still wanted passes to the rule that wants it. Any other stays until it is known to be empty. */
     private Set<OwnedKind> kinds(List<DesiredObject> objects) {
         List<OwnedKind> wanted = objects.stream()
-                .filter(DesiredObject::isPruned)
+                .filter(DesiredObject::isTakenBack)
                 .map(object -> new OwnedKind(object.owner(), object.kind()))
                 .toList();
         Set<OwnedKind> kinds = new HashSet<>(before().kinds());

@@ -79,7 +79,7 @@ public record Plan(
                 .filter(owned -> releases().test(owned.owner()))
                 .map(OwnedKind::kind)
                 .collect(Collectors.toCollection(HashSet::new));
-        objects.stream().filter(DesiredObject::isPruned).forEach(object -> kinds.remove(object.kind()));
+        objects.stream().filter(DesiredObject::isTakenBack).forEach(object -> kinds.remove(object.kind()));
         return kinds;
     }
 

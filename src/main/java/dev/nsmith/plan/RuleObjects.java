@@ -24,8 +24,7 @@ final class RuleObjects {
     static Optional<DesiredObject> render(ObjectTemplate template, Owner owner, Placeholders placeholders) {
         Rule rule = placeholders.rule();
         Draft draft = placeholders.draft();
-        String what = template.kind().name() + " "
-                + template.manifest().path("metadata").path("name").asText();
+        String what = template.describe();
         Placeholder gap = placeholders
                 .gapIn(template.templates()
                         .flatMap(value -> value.placeholders().stream())
@@ -44,14 +43,19 @@ final class RuleObjects {
             draft.report(owner.problem(Reason.INVALID_VALUE, "skipped " + what + ": " + fault));
             return Optional.empty();
         }
-        DesiredObject.Upkeep upkeep =
-                rule.prune() ? DesiredObject.Upkeep.REPAIR_AND_PRUNE : DesiredObject.Upkeep.REPAIR;
+        boolean locked = rule.lock() && template.isLockable();
+        if (locked) {
+            manifest.withObject("/metadata/labels").put(DesiredObject.LOCKED, "true");
+        }
+        DesiredObject.Upkeep upkeep = rule.prune() && !template.neverPruned()
+                ? DesiredObject.Upkeep.REPAIR_AND_PRUNE
+                : DesiredObject.Upkeep.REPAIR;
         return Optional.of(new DesiredObject(
                 template.kind(),
                 manifest,
                 owner,
                 template.createOnly() ? DesiredObject.Upkeep.CREATE_ONLY : upkeep,
-                rule.adopt()));
+                rule.adopt() || locked));
     }
 
     /** If its name is not known either, any of the rule's objects may be this one. */

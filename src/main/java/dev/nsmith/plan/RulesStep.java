@@ -13,6 +13,7 @@ import dev.nsmith.rules.Match;
 import dev.nsmith.rules.ObjectTemplate;
 import dev.nsmith.rules.Placeholder;
 import dev.nsmith.rules.Rule;
+import dev.nsmith.rules.RuleLint;
 import dev.nsmith.rules.Template;
 import dev.nsmith.util.Text;
 import java.util.ArrayDeque;
@@ -40,6 +41,7 @@ final class RulesStep {
     private final List<Owner> turns = new ArrayList<>();
     private final Map<String, Match.Mismatch> mismatches = new HashMap<>();
     private final Map<DesiredObject.Id, DesiredObject> objects = new LinkedHashMap<>();
+    private final List<Rule> unselected = new ArrayList<>();
     private ProjectStep.@Nullable Assignment project;
 
     RulesStep(Draft draft, PlanInput input, Position position, Facts facts) {
@@ -78,6 +80,28 @@ final class RulesStep {
             }
         }
         waiting.forEach(this::hold);
+        unselected.forEach(this::explainOrder);
+    }
+
+    /** Tells of a rule that would match, were it not for a label that is set only after its turn. */
+    private void explainOrder(Rule rule) {
+        if (rule.match().labelMismatch(draft.values()) != null) {
+            return;
+        }
+        for (Key label : rule.match().requiredLabels()) {
+            Write write = draft.lastWrite(label);
+            if (write != null
+                    && write.owner().isRule()
+                    && !rule.follows(
+                            facts.rules().priorityOf(write.owner().name()),
+                            write.owner().name())
+                    && facts.rules().isValid(write.owner().name())
+                    && !write.owner().equals(facts.owner(rule))) {
+                String why = RuleLint.setLater(label, write.owner().name());
+                mismatches.put(rule.name(), () -> why);
+                draft.report(new Problem(Reason.LABEL_SET_LATER, rule.name(), "does not match: " + why));
+            }
+        }
     }
 
     Trace trace() {
@@ -108,6 +132,9 @@ final class RulesStep {
             return identity;
         }
         Match.Mismatch labels = match.labelMismatch(draft.values());
+        if (labels != null) {
+            unselected.add(rule);
+        }
         // An orphan lacks its tree labels only for now.
         if (labels != null && position.isOrphan()) {
             hold(facts.owner(rule));
@@ -165,8 +192,11 @@ final class RulesStep {
         Namespace parent = position.parent() == null ? null : facts.tree().get(position.parent());
         if (placeholders.isParentUnknown()) {
             draft.hold(facts.owner(rule), key);
-        } else if (parent != null && parent.get(key) != null) {
-            draft.write(key, new Write(Write.Cause.INHERITED, facts.owner(rule), parent.get(key), rule.prune()));
+        } else if (parent != null) {
+            Optional.ofNullable(parent.get(key))
+                    .flatMap(value -> checked(rule, key, value))
+                    .ifPresent(value ->
+                            draft.write(key, new Write(Write.Cause.INHERITED, facts.owner(rule), value, rule.prune())));
         }
     }
 
@@ -181,14 +211,17 @@ final class RulesStep {
         }
         String value = template.render(placeholders::valueOf);
         // The parser has checked values without placeholders.
-        if (key.isLabel() && !template.placeholders().isEmpty() && !Syntax.isLabelValue(value)) {
-            draft.report(new Problem(
-                    Reason.INVALID_VALUE,
-                    rule.name(),
-                    "skipped " + key + ": " + Text.quote(value) + " is not a valid label value"));
-            return Optional.empty();
-        }
-        return Optional.of(value);
+        return template.placeholders().isEmpty() ? Optional.of(value) : checked(rule, key, value);
+    }
+
+    /** A value that the API server refuses would fail every write of the namespace. */
+    private Optional<String> checked(Rule rule, Key key, String value) {
+        Optional<String> fault = key.isLabel() && !Syntax.isLabelValue(value)
+                ? Optional.of(Text.quote(value) + " is not a valid label value")
+                : Syntax.podSecurityFault(key, value);
+        fault.ifPresent(
+                why -> draft.report(new Problem(Reason.INVALID_VALUE, rule.name(), "skipped " + key + ": " + why)));
+        return fault.isEmpty() ? Optional.of(value) : Optional.empty();
     }
 
     private static void eachIn(Key.Section section, Map<Key, Template> templates, BiConsumer<Key, Template> action) {

@@ -2,37 +2,55 @@ package dev.nsmith.provision;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.nsmith.cluster.Cluster;
+import dev.nsmith.model.ObjectChange;
 import dev.nsmith.model.Resource;
 import dev.nsmith.objects.Diff;
 import dev.nsmith.objects.Mark;
 import dev.nsmith.objects.ObjectAction;
+import dev.nsmith.util.Json;
 
 /** Sends a write that a {@link Diff} decided on. It decides nothing itself. */
 public final class Applier {
     private Applier() {}
 
-    public static void apply(ObjectAction.Write write, Cluster cluster) {
+    /** Returns the change as the server made it. */
+    public static ObjectChange apply(ObjectAction.Write write, Cluster cluster) {
         Resource resource = write.resource();
-        switch (write.verb()) {
-            case CREATE -> noteStoredForm(cluster.create(resource, write.body()), resource, cluster);
-            case UPDATE -> noteStoredForm(cluster.update(resource, write.body()), resource, cluster);
+        ObjectNode stored = switch (write.verb()) {
+            case CREATE -> cluster.create(resource, write.body());
+            case UPDATE, RELEASE -> cluster.update(resource, write.body());
             case PATCH ->
                 cluster.patch(
                         resource, write.change().namespace(), write.change().name(), write.body());
-            case DELETE -> cluster.delete(resource, write.live());
+            case DELETE -> {
+                cluster.delete(resource, write.live());
+                yield Json.object();
+            }
             case REPLACE -> {
                 // The old one goes only once the server has shown that it would take the new.
-                cluster.tryCreate(resource, write.body());
+                dryRun(write, cluster);
                 cluster.delete(resource, write.live());
-                noteStoredForm(cluster.create(resource, write.body()), resource, cluster);
+                yield cluster.create(resource, write.body());
             }
-        }
-    }
-
-    /** So that a restart knows it without a write. */
-    private static void noteStoredForm(ObjectNode stored, Resource resource, Cluster cluster) {
-        if (Mark.noteStoredForm(stored)) {
+        };
+        // So that a restart knows it without a write.
+        if (write.verb() != ObjectAction.Verb.RELEASE && Mark.noteStoredForm(stored)) {
             cluster.update(resource, stored);
         }
+        return write.changeGiven(stored);
+    }
+
+    /** The change as the server would make it. Only an update needs asking. */
+    public static ObjectChange dryRun(ObjectAction.Write write, Cluster cluster) {
+        if (write.verb() == ObjectAction.Verb.REPLACE) {
+            ObjectNode twin = write.body().deepCopy();
+            twin.withObjectProperty("metadata")
+                    .put("generateName", "nsmith-dry-run-")
+                    .remove("name");
+            return write.changeGiven(cluster.tryCreate(write.resource(), twin));
+        }
+        return write.live().isMissingNode() || write.change().fields().isEmpty()
+                ? write.change()
+                : write.changeGiven(cluster.tryUpdate(write.resource(), write.body()));
     }
 }

@@ -4,6 +4,7 @@ import dev.nsmith.controller.EventRecorder;
 import dev.nsmith.model.Namespace;
 import dev.nsmith.model.Problem;
 import dev.nsmith.model.Reason;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -11,16 +12,18 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What the latest look at each namespace found: the rules that match, and the problems. */
 final class ProblemTracker {
-    record Entry(
+    private record Entry(
             EventRecorder.InvolvedObject namespace,
             List<String> rules,
             List<Problem> withKeys,
-            List<Problem> withObjects) {
+            List<Problem> withObjects,
+            List<AuditResult> audits) {
         List<Problem> problems() {
             return Stream.concat(withKeys.stream(), withObjects.stream()).toList();
         }
@@ -44,10 +47,11 @@ final class ProblemTracker {
                         EventRecorder.InvolvedObject.of(namespace),
                         List.copyOf(rules),
                         List.copyOf(problems),
-                        withObjects));
+                        withObjects,
+                        entryOf(namespace).map(Entry::audits).orElse(List.of())));
     }
 
-    synchronized void provisioned(Namespace namespace, List<Problem> problems) {
+    synchronized void provisioned(Namespace namespace, List<Problem> problems, List<AuditResult> audits) {
         entryOf(namespace)
                 .ifPresent(old -> set(
                         namespace.name(),
@@ -55,7 +59,8 @@ final class ProblemTracker {
                                 old.namespace,
                                 old.rules,
                                 old.withKeys,
-                                problems.stream().distinct().toList())));
+                                problems.stream().distinct().toList(),
+                                audits)));
     }
 
     synchronized void gone(String name) {
@@ -66,8 +71,26 @@ final class ProblemTracker {
         return withObjectProblems.size();
     }
 
-    synchronized List<Entry> all() {
-        return List.copyOf(entries.values());
+    /** By rule. */
+    synchronized Map<String, RuleStatus.Tally> tallies() {
+        Map<String, RuleStatus.Tally> tallies = new HashMap<>();
+        Function<String, RuleStatus.Tally> of = rule -> tallies.computeIfAbsent(rule, unused -> new RuleStatus.Tally());
+        for (Entry entry : entries.values()) {
+            entry.rules.forEach(rule -> of.apply(rule).matched++);
+            for (AuditResult audit : entry.audits) {
+                of.apply(audit.rule()).matched += audit.matches() ? 1 : 0;
+                of.apply(audit.rule()).wouldChange += audit.wouldChange() ? 1 : 0;
+            }
+            for (Problem problem : entry.problems()) {
+                if (problem.rule() != null) {
+                    of.apply(problem.rule())
+                            .problems
+                            .computeIfAbsent(entry.namespace.name(), unused -> new ArrayList<>())
+                            .add(problem);
+                }
+            }
+        }
+        return tallies;
     }
 
     /** A new UID is a new namespace, and inherits no problem. */

@@ -7,6 +7,7 @@ import dev.nsmith.controller.Contention;
 import dev.nsmith.controller.EventRecorder;
 import dev.nsmith.controller.WorkQueue;
 import dev.nsmith.metrics.Metrics;
+import dev.nsmith.model.DesiredObject;
 import dev.nsmith.model.Namespace;
 import dev.nsmith.model.Owner;
 import dev.nsmith.model.Reason;
@@ -18,16 +19,17 @@ import dev.nsmith.plan.PlanInput;
 import dev.nsmith.plan.Planner;
 import dev.nsmith.provision.Observer;
 import dev.nsmith.rules.RuleSet;
-import dev.nsmith.source.ClusterRules;
 import dev.nsmith.source.RuleSource;
 import dev.nsmith.util.Listeners;
 import dev.nsmith.util.Subscription;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -52,6 +54,7 @@ public final class Reconciler implements Subscription {
     private final WorkQueue<String> objects;
     private final NamespaceTriggers triggers;
     private final DeletedRules deletedRules;
+    private final PruneDelay pruneDelay;
     private final ProblemTracker tracker;
     private final Observer observer;
     private final Sync sync;
@@ -73,6 +76,7 @@ public final class Reconciler implements Subscription {
                 metrics,
                 () -> !keys.isIdle() || !objects.isIdle(),
                 triggers::everything);
+        this.pruneDelay = new PruneDelay(takeBackAfter);
         this.tracker = new ProblemTracker(events, statusMayChange::tell);
         this.observer = new Observer(cluster, caches.settings(), triggers);
         LeaderGate gate = new LeaderGate(new Contention(Clock.systemUTC(), metrics), keys::addAfter);
@@ -86,10 +90,8 @@ public final class Reconciler implements Subscription {
                 keys,
                 triggers.listen(),
                 rules.onChange(this::rulesChanged)));
-        if (rules instanceof ClusterRules stored) {
-            StatusWriter status = new StatusWriter(cluster, metrics, stored, caches, tracker, observer, this::finished);
-            parts.addAll(List.of(status, statusMayChange.add(status::request)));
-        }
+        StatusWriter status = new StatusWriter(sync, rules, caches, tracker, this::finished);
+        parts.addAll(List.of(status, statusMayChange.add(status::request)));
         rulesChanged();
     }
 
@@ -101,6 +103,7 @@ public final class Reconciler implements Subscription {
     private synchronized void rulesChanged() {
         RuleSet current = rules.current();
         deletedRules.rulesChanged();
+        pruneDelay.rulesChanged(Instant.now());
         observer.prepare(current);
         triggers.everything();
         queuedFor = current;
@@ -132,6 +135,7 @@ public final class Reconciler implements Subscription {
             }
             if (caches.isSynced()) {
                 tracker.gone(name);
+                pruneDelay.forget(name);
                 triggers.dependencies.declare(name, Set.of());
                 observer.forget(name, uid -> true);
             }
@@ -150,7 +154,11 @@ public final class Reconciler implements Subscription {
                 name, observer.sources().dependencies(plan).collect(Collectors.toSet()));
         Diff cached = observer.cachedDiff(plan);
         cached.actions().forEach(action -> withObjects.add(action.owner()));
-        deletedRules.notice(Stream.concat(plan.managed().owners().stream(), withObjects.stream()), plan.facts());
+        AuditResult.concerning(plan)
+                .forEach(rule -> withObjects.add(plan.facts().owner(rule)));
+        deletedRules.notice(
+                Stream.concat(plan.managed().owners().stream(), cached.unwanted().values().stream()), plan.facts());
+        pruneDelay.waiting(cached);
         SyncResult result = new SyncResult(plan, observer.sources());
         result.problems.addAll(plan.problems());
         if (!plan.changes().isEmpty()) {
@@ -185,7 +193,7 @@ public final class Reconciler implements Subscription {
             }
             tracker.planned(plan.after(), plan.trace().applied(), result.problems);
             if (withObjects.isEmpty()) {
-                tracker.provisioned(plan.after(), List.of());
+                tracker.provisioned(plan.after(), List.of(), List.of());
                 observer.forget(name, cached.observed().formerMarks()::containsKey);
             }
         }
@@ -200,9 +208,21 @@ public final class Reconciler implements Subscription {
                 return WorkQueue.Result.DONE;
             }
             SyncResult result = new SyncResult(plan, observer.sources());
-            sync.objects(plan, result);
+            sync.objects(plan, result, diff -> {
+                Map<DesiredObject.Id, Instant> waiting = pruneDelay.waiting(diff);
+                result.problems.addAll(PruneDelay.problems(diff, waiting));
+                waiting.values()
+                        .forEach(due -> objects.addAfter(
+                                name, Duration.between(Instant.now(), due).plusMillis(1)));
+                return waiting.keySet();
+            });
             pending = result.pending;
-            tracker.provisioned(plan.after(), result.problems);
+            tracker.provisioned(
+                    plan.after(),
+                    result.problems,
+                    AuditResult.concerning(plan).stream()
+                            .map(rule -> AuditResult.of(rule, plan, observer, result.pending))
+                            .toList());
             if (!result.problems.isEmpty()) {
                 objects.addAfter(
                         name,

@@ -4,57 +4,91 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.nsmith.model.Problem;
 import dev.nsmith.model.Reason;
+import dev.nsmith.model.Settings;
+import dev.nsmith.rules.Rule;
+import dev.nsmith.rules.RuleLint;
 import dev.nsmith.util.Json;
 import dev.nsmith.util.Text;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
 import java.util.List;
-import java.util.SortedMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
-/** A NamespaceRule's status, from what was found in the namespaces. */
-record RuleStatus(int matched, boolean ready, String reason, String message) {
-
+/** A NamespaceRule's status. {@code wouldChange} is null unless the rule is in Audit mode. */
+record RuleStatus(
+        int matched,
+        @Nullable Integer wouldChange,
+        Map<String, List<Problem>> problems,
+        boolean ready,
+        String reason,
+        String message) {
     private static final int MAX_MESSAGE = 2000;
 
-    static RuleStatus invalid(String why) {
-        return new RuleStatus(0, false, Reason.INVALID.toString(), Text.shorten(why, MAX_MESSAGE));
+    /** What the namespaces add up to for one rule. */
+    static final class Tally {
+        int matched;
+        int wouldChange;
+        final Map<String, List<Problem>> problems = new TreeMap<>();
     }
 
-    /** The status of a valid rule, given what bars it everywhere and, by namespace, what it met there. */
-    static RuleStatus of(int matched, List<Problem> general, SortedMap<String, List<Problem>> local) {
+    static RuleStatus invalid(String why) {
+        return new RuleStatus(0, null, new TreeMap<>(), false, Reason.INVALID.toString(), why);
+    }
+
+    /** The status of a valid rule, given what bars it everywhere and what it met in the namespaces. */
+    static RuleStatus of(Rule rule, Tally tally, List<Problem> general, Settings settings) {
+        boolean audit = rule.mode() == Rule.Mode.AUDIT;
+        String note = RuleLint.excluded(rule, settings).map(why -> "; " + why).orElse("");
+        Optional<Map.Entry<String, Problem>> worst = tally.problems.entrySet().stream()
+                .flatMap(each -> each.getValue().stream().map(problem -> Map.entry(each.getKey(), problem)))
+                .min(Comparator.comparing(each -> each.getValue().reason().isBlocking()
+                        ? 0
+                        : each.getValue().reason() == Reason.PRUNE_PENDING ? 1 : 2));
+        boolean ready = general.isEmpty()
+                && worst.filter(each -> each.getValue().reason().isBlocking()).isEmpty();
+        String reason = audit ? "Audit" : "Applied";
+        String message = "matches " + Text.count(tally.matched, "namespace")
+                + (audit ? "; enforcing it would change " + tally.wouldChange : "");
         if (!general.isEmpty()) {
-            String all = general.stream().map(Problem::message).collect(Collectors.joining("; "));
-            return new RuleStatus(matched, false, general.get(0).reason().toString(), Text.shorten(all, MAX_MESSAGE));
+            reason = general.get(0).reason().toString();
+            message = general.stream().map(Problem::message).collect(Collectors.joining("; "));
+        } else if (worst.isPresent()) {
+            reason = ready
+                    ? "AppliedWithWarnings"
+                    : worst.get().getValue().reason().toString();
+            message = "namespace " + worst.get().getKey() + ": "
+                    + Text.shorten(worst.get().getValue().message(), MAX_MESSAGE / 2) + "; problems in "
+                    + Text.count(tally.problems.size(), "namespace");
         }
-        String count = "; problems in " + Text.count(local.size(), "namespace");
-        return local.entrySet().stream()
-                .flatMap(namespace -> namespace.getValue().stream().map(problem -> {
-                    boolean ready = !problem.reason().isBlocking();
-                    String example =
-                            "namespace " + namespace.getKey() + ": " + Text.shorten(problem.message(), MAX_MESSAGE);
-                    return new RuleStatus(
-                            matched,
-                            ready,
-                            ready ? "AppliedWithWarnings" : problem.reason().toString(),
-                            example + count);
-                }))
-                .min(Comparator.comparing(RuleStatus::ready))
-                .orElse(new RuleStatus(matched, true, "Applied", "matches " + Text.count(matched, "namespace")));
+        return new RuleStatus(
+                tally.matched, audit ? tally.wouldChange : null, tally.problems, ready, reason, message + note);
     }
 
     /** Equal to the present status if nothing has changed. */
-    JsonNode toJson(long generation, JsonNode present, Instant now) {
+    ObjectNode toJson(long generation, JsonNode present, Instant now) {
         JsonNode old = present.path("conditions").path(0);
         String status = ready ? "True" : "False";
         ObjectNode json = Json.object().put("observedGeneration", generation).put("matchedNamespaces", matched);
+        if (wouldChange != null) {
+            json.put("wouldChange", wouldChange);
+        }
+        problems.values().stream()
+                .flatMap(each -> each.stream()
+                        .map(problem -> problem.reason().toString())
+                        .distinct())
+                .forEach(word -> json.withObjectProperty("problems")
+                        .put(word, json.path("problems").path(word).asInt() + 1));
         json.putArray("conditions")
                 .addObject()
                 .put("type", "Ready")
                 .put("status", status)
                 .put("reason", reason)
-                .put("message", Text.printable(message))
+                .put("message", Text.printable(Text.shorten(message, MAX_MESSAGE)))
                 .put("observedGeneration", generation)
                 .put(
                         "lastTransitionTime",

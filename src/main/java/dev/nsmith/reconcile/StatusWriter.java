@@ -1,63 +1,67 @@
 package dev.nsmith.reconcile;
 
-import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.NullNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.nsmith.caches.Caches;
-import dev.nsmith.cluster.Cluster;
 import dev.nsmith.controller.WorkQueue;
 import dev.nsmith.metrics.Metrics;
 import dev.nsmith.model.Owner;
 import dev.nsmith.model.Problem;
+import dev.nsmith.model.Reason;
 import dev.nsmith.model.Resource;
 import dev.nsmith.plan.Facts;
-import dev.nsmith.provision.Observer;
+import dev.nsmith.provision.ManifestCheck;
 import dev.nsmith.rules.Rule;
 import dev.nsmith.rules.RuleSet;
 import dev.nsmith.source.ClusterRules;
+import dev.nsmith.source.RuleSource;
 import dev.nsmith.source.StoredRule;
 import dev.nsmith.util.Json;
 import dev.nsmith.util.Subscription;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.SortedMap;
-import java.util.TreeMap;
+import java.util.Objects;
+import java.util.function.DoubleSupplier;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
-/** Keeps each NamespaceRule's status true. It waits for that rule's work to end, so that half-done counts cause no write. */
+/** Keeps each rule's status and metrics true. It waits for that rule's work to end, so that half-done counts cause no write. */
 final class StatusWriter implements Subscription {
+    private record Verdict(Rule rule, List<Problem> refusals) {}
+
     private static final String ALL_RULES = "all";
     private static final Duration BATCH = Duration.ofMillis(300);
+    private static final Duration TIME_TO_TRY = Duration.ofSeconds(2);
 
-    private final Cluster cluster;
-    private final ClusterRules rules;
+    private final Sync sync;
+    private final RuleSource rules;
     private final Caches caches;
     private final ProblemTracker tracker;
-    private final Observer observer;
     private final Function<RuleSet, Predicate<Owner>> finished;
     private final WorkQueue<String> queue;
     private final Subscription listening;
+    private final Map<String, RuleStatus> latest = new HashMap<>();
+
+    /** What the server says of each rule's manifests. One with a typo may have got in while no replica was there to ask. */
+    private final Map<String, Verdict> verdicts = new HashMap<>();
 
     StatusWriter(
-            Cluster cluster,
-            Metrics metrics,
-            ClusterRules rules,
+            Sync sync,
+            RuleSource rules,
             Caches caches,
             ProblemTracker tracker,
-            Observer observer,
             Function<RuleSet, Predicate<Owner>> finished) {
-        this.cluster = cluster;
+        this.sync = sync;
         this.rules = rules;
         this.caches = caches;
         this.tracker = tracker;
-        this.observer = observer;
         this.finished = finished;
-        this.queue = new WorkQueue<>("rule-status", 1, metrics, key -> write());
-        this.listening = rules.watch().onAnyChange(this::request);
+        this.queue = new WorkQueue<>("rule-status", 1, sync.metrics(), key -> write());
+        this.listening = rules instanceof ClusterRules stored ? stored.watch().onAnyChange(this::request) : () -> {};
     }
 
     void request() {
@@ -68,53 +72,101 @@ final class StatusWriter implements Subscription {
     public void close() {
         listening.close();
         queue.close();
+        publish(Map.of());
     }
 
     private WorkQueue.Result write() {
-        List<StoredRule> stored = List.copyOf(rules.watch().store().all());
+        List<StoredRule> stored = rules instanceof ClusterRules source
+                ? List.copyOf(source.watch().store().all())
+                : List.of();
         Facts facts = caches.facts(rules.current());
         if (!rules.isSynced() || !caches.isSynced()) {
             return WorkQueue.Result.DONE;
         }
         Map<String, RuleStatus> statuses = statuses(facts, finished.apply(facts.rules()));
+        latest.putAll(statuses);
+        latest.keySet().removeIf(rule -> !facts.rules().contains(rule));
+        publish(latest);
+        if (statuses.size()
+                < facts.rules().all().size() + facts.rules().invalid().size()) {
+            request();
+        }
         for (StoredRule rule : stored) {
             RuleStatus status = statuses.get(rule.name());
-            JsonNode json =
-                    status == null ? rule.status() : status.toJson(rule.generation(), rule.status(), Instant.now());
-            if (status == null) {
-                request();
-            } else if (!Json.canonical(json).equals(Json.canonical(rule.status()))) {
-                cluster.patchStatus(
-                        Resource.RULES, "", rule.name(), Json.object().set("status", json));
+            if (status != null) {
+                store(rule, status.toJson(rule.generation(), rule.status(), Instant.now()));
             }
         }
         return WorkQueue.Result.DONE;
     }
 
+    private void store(StoredRule rule, ObjectNode status) {
+        if (!Json.canonical(status).equals(Json.canonical(rule.status()))) {
+            // A merge patch keeps whatever it does not name.
+            status.putIfAbsent("wouldChange", NullNode.getInstance());
+            if (status.get("problems") instanceof ObjectNode counts) {
+                rule.status()
+                        .path("problems")
+                        .properties()
+                        .forEach(old -> counts.putIfAbsent(old.getKey(), NullNode.getInstance()));
+            } else {
+                status.putNull("problems");
+            }
+            sync.cluster()
+                    .patchStatus(Resource.RULES, "", rule.name(), Json.object().set("status", status));
+        }
+    }
+
+    private void publish(Map<String, RuleStatus> statuses) {
+        Map<List<String>, DoubleSupplier> ready = new HashMap<>();
+        Map<List<String>, DoubleSupplier> namespaces = new HashMap<>();
+        statuses.forEach((rule, status) -> {
+            ready.put(List.of(rule), () -> status.ready() ? 1 : 0);
+            namespaces.put(List.of(rule, "matched"), status::matched);
+            namespaces.put(List.of(rule, "would_change"), () -> Objects.requireNonNullElse(status.wouldChange(), 0));
+            namespaces.put(List.of(rule, "problem"), status.problems()::size);
+        });
+        sync.metrics().observeAll(Metrics.Gauge.RULE_READY, ready);
+        sync.metrics().observeAll(Metrics.Gauge.RULE_NAMESPACES, namespaces);
+    }
+
     private Map<String, RuleStatus> statuses(Facts facts, Predicate<Owner> isFinished) {
         Map<String, RuleStatus> statuses = new HashMap<>();
         facts.rules().invalid().forEach((name, why) -> statuses.put(name, RuleStatus.invalid(why)));
-        List<Rule> due = facts.rules().rules().stream()
+        List<Rule> due = facts.rules().all().stream()
                 .filter(rule -> isFinished.test(facts.owner(rule)))
                 .toList();
-        Map<String, Integer> matched = new HashMap<>();
-        Map<String, SortedMap<String, List<Problem>>> problems = new HashMap<>();
-        for (ProblemTracker.Entry entry : due.isEmpty() ? List.<ProblemTracker.Entry>of() : tracker.all()) {
-            entry.rules().forEach(rule -> matched.merge(rule, 1, Integer::sum));
-            for (Problem problem : entry.problems()) {
-                if (problem.rule() != null) {
-                    problems.computeIfAbsent(problem.rule(), unused -> new TreeMap<>())
-                            .computeIfAbsent(entry.namespace().name(), unused -> new ArrayList<>())
-                            .add(problem);
-                }
-            }
-        }
+        Map<String, RuleStatus.Tally> tallies = due.isEmpty() ? Map.of() : tracker.tallies();
+        verdicts.keySet().removeIf(rule -> !facts.rules().contains(rule));
         for (Rule rule : due) {
-            SortedMap<String, List<Problem>> local = problems.getOrDefault(rule.name(), Collections.emptySortedMap());
-            observer.obstaclesTo(rule, facts.owner(rule))
-                    .ifPresent(general -> statuses.put(
-                            rule.name(), RuleStatus.of(matched.getOrDefault(rule.name(), 0), general, local)));
+            sync.observer().obstaclesTo(rule, facts.owner(rule)).ifPresent(obstacles -> {
+                List<Problem> general = Stream.concat(obstacles.stream(), refusalsOf(rule).stream())
+                        .toList();
+                statuses.put(
+                        rule.name(),
+                        RuleStatus.of(
+                                rule,
+                                tallies.getOrDefault(rule.name(), new RuleStatus.Tally()),
+                                general,
+                                facts.settings()));
+            });
         }
         return statuses;
+    }
+
+    private List<Problem> refusalsOf(Rule rule) {
+        return verdicts.compute(
+                        rule.name(),
+                        (name, last) -> last != null && last.rule.resources().equals(rule.resources())
+                                ? last
+                                : new Verdict(
+                                        rule,
+                                        new ManifestCheck(
+                                                        sync.cluster(), rule, ManifestCheck.Account.SERVE, TIME_TO_TRY)
+                                                .errors.stream()
+                                                        .map(error -> new Problem(
+                                                                Reason.PROVISIONING_FAILED, name, error.describe()))
+                                                        .toList()))
+                .refusals;
     }
 }

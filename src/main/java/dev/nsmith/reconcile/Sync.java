@@ -8,9 +8,11 @@ import dev.nsmith.cluster.Cluster;
 import dev.nsmith.controller.EventRecorder;
 import dev.nsmith.managed.StoredRecord;
 import dev.nsmith.metrics.Metrics;
+import dev.nsmith.model.DesiredObject;
 import dev.nsmith.model.Keys;
 import dev.nsmith.model.Kind;
 import dev.nsmith.model.Namespace;
+import dev.nsmith.model.ObjectChange;
 import dev.nsmith.model.Owner;
 import dev.nsmith.model.Resource;
 import dev.nsmith.objects.Diff;
@@ -28,6 +30,8 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -50,7 +54,7 @@ public record Sync(
     /** Keys come first, so that the record lists a kind before its first object is made, and until its last is pruned. */
     public void all(Plan plan, SyncResult result) {
         keys(plan, observer.cachedDiff(plan), result);
-        Set<Kind> emptied = objects(plan, result);
+        Set<Kind> emptied = objects(plan, result, diff -> Set.of());
         patch(plan.carriedOut(result.stored).forgetting(emptied), result);
     }
 
@@ -59,33 +63,42 @@ public record Sync(
         patch(plan.forgetting(cached.emptiedKinds(List.of())), result);
     }
 
-    /** One write that fails holds up no other. Returns the record's kinds that are empty now. */
-    Set<Kind> objects(Plan plan, SyncResult result) {
+    /**
+     * One write that fails holds up no other. Returns the record's kinds that are empty now.
+     *
+     * @param waiting the unwanted objects that are not to be taken back yet
+     */
+    Set<Kind> objects(Plan plan, SyncResult result, Function<Diff, Set<DesiredObject.Id>> waiting) {
         Diff diff = observer.diff(plan, result::failed);
         result.note(diff);
         Consumer<ObjectAction.Write> confirm = live.objectCheck(plan, now -> observer.again(diff, now));
         Set<ObjectAction.Write> done = Collections.synchronizedSet(Collections.newSetFromMap(new IdentityHashMap<>()));
         Set<Kind> lacking = new HashSet<>();
+        Set<DesiredObject.Id> spared = waiting.apply(diff);
         for (ObjectAction.Write write : diff.all(ObjectAction.Write.class)) {
-            Runnable apply = () -> {
-                send(write, confirm);
-                done.add(write);
-                announce(write, plan.after(), diff, done);
-            };
             // Nothing is pruned until its successor stands.
-            boolean prunes = write.verb() == ObjectAction.Verb.DELETE;
-            if (!(prunes && lacking.contains(write.id().kind())) && attempt(write, apply, result)) {
-                result.objects.add(write.change());
-            } else if (!prunes) {
+            if (write.takesBack() && (lacking.contains(write.id().kind()) || spared.contains(write.id()))) {
+                continue;
+            }
+            AtomicReference<ObjectChange> made = new AtomicReference<>();
+            Runnable apply = () -> {
+                ObjectChange change = send(write, confirm);
+                made.set(change);
+                done.add(write);
+                announce(write, change, diff, done);
+            };
+            if (attempt(write, apply, result)) {
+                result.objects.add(requireNonNull(made.get()));
+            } else if (!write.takesBack()) {
                 lacking.add(write.id().kind());
             }
         }
         return diff.emptiedKinds(Arrays.asList(done.toArray(new ObjectAction.Write[0])));
     }
 
-    private void send(ObjectAction.Write write, Consumer<ObjectAction.Write> confirm) {
+    private ObjectChange send(ObjectAction.Write write, Consumer<ObjectAction.Write> confirm) {
         try {
-            Applier.apply(write, cluster.gated(() -> confirm.accept(write)));
+            return Applier.apply(write, cluster.gated(() -> confirm.accept(write)));
         } catch (ApiException e) {
             if (!e.isStale()) {
                 metrics.failed("objects");
@@ -103,8 +116,19 @@ public record Sync(
         }
     }
 
-    private void announce(ObjectAction.Write write, Namespace namespace, Diff diff, Set<ObjectAction.Write> done) {
-        LOG.info("namespace {}: {}", namespace.name(), write.change().summary());
+    private void announce(ObjectAction.Write write, ObjectChange change, Diff diff, Set<ObjectAction.Write> done) {
+        Namespace namespace = diff.plan().after();
+        LOG.info("namespace {}: {}", namespace.name(), change.summary());
+        if (write.verb() == ObjectAction.Verb.UPDATE
+                && !write.discards()
+                && !change.fields().isEmpty()) {
+            String fields =
+                    change.fields().stream().map(ObjectChange.FieldChange::name).collect(Collectors.joining(", "));
+            events.happened(
+                    EventRecorder.InvolvedObject.of(namespace),
+                    "Repaired",
+                    "repaired " + write.id() + " (" + change.source() + "): " + fields);
+        }
         boolean completes = diff.actions().stream()
                 .filter(action -> action.owner().equals(write.owner()))
                 .allMatch(action -> action instanceof ObjectAction.Report report

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** What one {@link Sync} of a namespace did, or would do, and what stood in its way. */
@@ -48,10 +49,10 @@ public final class SyncResult {
     }
 
     /** Lists what a sync would do on this diff. */
-    public SyncResult preview(Plan plan, Diff diff) {
+    public SyncResult preview(Diff diff, Function<ObjectAction.Write, ObjectChange> changeOf) {
         List<ObjectAction.Write> writes = diff.all(ObjectAction.Write.class);
-        changes.addAll(plan.forgetting(diff.emptiedKinds(writes)).changes());
-        writes.forEach(write -> objects.add(write.change()));
+        changes.addAll(diff.plan().forgetting(diff.emptiedKinds(writes)).changes());
+        writes.forEach(write -> objects.add(changeOf.apply(write)));
         note(diff);
         return this;
     }

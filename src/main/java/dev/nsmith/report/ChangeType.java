@@ -19,6 +19,10 @@ enum ChangeType {
         return change.from() == null ? ADD : change.to() == null ? REMOVE : CHANGE;
     }
 
+    static ChangeType of(ObjectChange.FieldChange field) {
+        return field.from().isMissingNode() ? ADD : field.to().isMissingNode() ? REMOVE : CHANGE;
+    }
+
     static ChangeType of(ObjectChange change) {
         return switch (change.action()) {
             case CREATE -> ADD;

@@ -6,9 +6,14 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.nsmith.model.DesiredObject;
 import dev.nsmith.model.Key;
 import dev.nsmith.model.Keys;
+import dev.nsmith.model.Kind;
 import dev.nsmith.model.Problem;
+import dev.nsmith.model.Resource;
+import dev.nsmith.objects.Secrets;
 import dev.nsmith.plan.Plan;
 import dev.nsmith.plan.Write;
+import dev.nsmith.rules.ClusterScoped;
+import dev.nsmith.rules.Match;
 import dev.nsmith.rules.RuleSet;
 import dev.nsmith.util.Json;
 import dev.nsmith.util.Text;
@@ -39,7 +44,8 @@ public record Explanation(Plan plan, RuleSet rules, List<DesiredObject> objects,
         }
     }
 
-    public List<String> toText(Style style) {
+    /** Without {@code all}, the rules that are for other names are only counted. */
+    public List<String> toText(Style style, boolean all) {
         List<String> out = new ArrayList<>();
         String name = plan.after().name();
         out.add(style.bold("Namespace " + name + (exists() ? "" : " (as it would be if created now)")));
@@ -63,13 +69,17 @@ public record Explanation(Plan plan, RuleSet rules, List<DesiredObject> objects,
                         .toList(),
                 style::plain);
         section(out, "Rules that match, in order", plan.trace().applied(), style::plain);
-        section(
-                out,
-                "Rules that do not match",
-                mismatches().entrySet().stream()
-                        .map(rule -> rule.getKey() + ": " + rule.getValue())
-                        .toList(),
-                style::plain);
+        List<String> others = new ArrayList<>();
+        mismatches().forEach((rule, why) -> {
+            if (all || !(plan.trace().mismatches().get(rule) instanceof Match.OtherName)) {
+                others.add(rule + ": " + why);
+            }
+        });
+        int folded = mismatches().size() - others.size();
+        if (folded > 0) {
+            others.add(Text.count(folded, "rule") + " for other names; --all lists each");
+        }
+        section(out, "Rules that do not match", others, style::plain);
         section(out, "Still to change", exists() ? Lines.of(pending) : List.of(), style::change);
         section(
                 out,
@@ -106,6 +116,32 @@ public record Explanation(Plan plan, RuleSet rules, List<DesiredObject> objects,
         return json.set("pending", ReportJson.of(pending));
     }
 
+    /** The Namespace and every object that it gets, without nsmith's own record and marks. */
+    public List<JsonNode> toManifests() {
+        String name = plan.after().name();
+        ObjectNode namespace = Resource.NAMESPACES.kind().newObject("", name);
+        new TreeMap<>(plan.after().keys()).forEach((key, value) -> {
+            if (!key.equals(Keys.RECORD)) {
+                namespace
+                        .withObjectProperty("metadata")
+                        .withObjectProperty(key.section().field())
+                        .put(key.name(), value);
+            }
+        });
+        List<JsonNode> manifests = new ArrayList<>(List.of(namespace));
+        for (DesiredObject object : objects) {
+            Kind kind = object.kind().version().equals(Kind.SERVED)
+                    ? new Kind(object.kind().group(), "v1", object.kind().name())
+                    : object.kind();
+            ObjectNode manifest = kind.newObject("", "").setAll(Secrets.hidden(object.manifest()));
+            if (!ClusterScoped.includes(kind)) {
+                manifest.withObjectProperty("metadata").put("namespace", name);
+            }
+            manifests.add(manifest);
+        }
+        return manifests;
+    }
+
     private boolean exists() {
         return !plan.after().resourceVersion().isEmpty();
     }
@@ -130,6 +166,7 @@ public record Explanation(Plan plan, RuleSet rules, List<DesiredObject> objects,
         SortedMap<String, String> reasons = new TreeMap<>();
         plan.trace().mismatches().forEach((rule, mismatch) -> reasons.put(rule, mismatch.describe()));
         rules.invalid().forEach((rule, why) -> reasons.put(rule, "it is invalid: " + why));
+        rules.audited().forEach(rule -> reasons.put(rule.name(), "it is in Audit mode"));
         return reasons;
     }
 

@@ -16,7 +16,10 @@ final class Lines {
     static List<String> of(NamespaceResult result) {
         List<String> lines = Stream.concat(
                         result.keyChanges().stream().map(Lines::of),
-                        result.objects().stream().map(Lines::of))
+                        result.objects().stream()
+                                .flatMap(change -> Stream.concat(
+                                        Stream.of(of(change)),
+                                        change.fields().stream().map(Lines::of))))
                 .toList();
         return lines.isEmpty() && result.hasChanges()
                 ? List.of("~ " + Keys.RECORD + "  (only nsmith's record changes)")
@@ -37,6 +40,15 @@ final class Lines {
                 + ")";
     }
 
+    private static String of(ObjectChange.FieldChange field) {
+        // A list is shown whole, since its one changed entry may be the last.
+        String values = Stream.of(field.from(), field.to())
+                .filter(value -> !value.isMissingNode())
+                .map(value -> value.isTextual() ? '"' + Text.shorten(value.asText(), 200) + '"' : value.toString())
+                .collect(Collectors.joining(" -> "));
+        return "    " + ChangeType.of(field).sign + " " + field.name() + " = " + values;
+    }
+
     /** Equal for namespaces whose changes differ only in values, or in the names that come from their own. */
     static List<String> shape(NamespaceResult result) {
         return Stream.concat(
@@ -45,7 +57,12 @@ final class Lines {
                                         + (change.reason().owner().isRule() ? change.key() : "")
                                         + change.reason().describe()),
                         result.objects().stream()
-                                .map(change -> ChangeType.of(change).sign + change.kind() + change.source()))
+                                .map(change -> ChangeType.of(change).sign
+                                        + change.kind()
+                                        + change.source()
+                                        + change.fields().stream()
+                                                .map(field -> ChangeType.of(field).sign + field.path())
+                                                .toList()))
                 .toList();
     }
 }

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.nsmith.model.Key;
 import dev.nsmith.model.Kind;
+import dev.nsmith.model.ObjectChange;
 import dev.nsmith.model.Problem;
 import dev.nsmith.plan.Change;
 import dev.nsmith.plan.Write;
@@ -48,7 +49,8 @@ public final class ReportJson {
         ArrayNode objects = json.putArray("objects");
         result.objects()
                 .forEach(change -> objects.add(object(change.kind(), change.name(), change.source())
-                        .put("action", change.action().toString())));
+                        .put("action", change.action().toString())
+                        .set("changes", fields(change))));
         json.set("warnings", problems(result.problems()));
         return json.put("error", result.failure());
     }
@@ -69,6 +71,16 @@ public final class ReportJson {
                 .put("kind", kind.name())
                 .put("name", name)
                 .put("source", source);
+    }
+
+    private static ArrayNode fields(ObjectChange change) {
+        ArrayNode json = Json.array();
+        change.fields()
+                .forEach(field -> json.addObject()
+                        .put("path", field.path())
+                        .<ObjectNode>set("old", field.from().isMissingNode() ? null : field.from())
+                        .set("new", field.to().isMissingNode() ? null : field.to()));
+        return json;
     }
 
     private static ArrayNode problems(List<Problem> problems) {

@@ -1,13 +1,16 @@
 package dev.nsmith.report;
 
 import dev.nsmith.model.Problem;
+import dev.nsmith.model.Reason;
 import dev.nsmith.util.Text;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /** A plan, or what a backfill did, short enough to read even for thousands of namespaces. */
@@ -51,7 +54,7 @@ public final class ReportText {
                         out.add(style.warning("Not finished: " + result.namespace() + ": " + result.failure())));
         String namespaces = Text.count(report.examined(), "namespace");
         if (report.changed().isEmpty()) {
-            out.add(style.bold("No changes in " + namespaces + "."));
+            out.add(style.bold(pendingTakeBack().orElse("No changes in " + namespaces + ".")));
             return out;
         }
         String totals = keyTotals.formatted(
@@ -67,6 +70,25 @@ public final class ReportText {
         }
         out.add(style.bold(totals));
         return out;
+    }
+
+    /** The leader takes back a deleted rule by itself, so "no changes" would promise too much. */
+    private Optional<String> pendingTakeBack() {
+        Predicate<Problem> absent = problem -> problem.reason() == Reason.RULE_ABSENT;
+        List<String> rules = report.results().stream()
+                .flatMap(result -> result.problems().stream())
+                .filter(absent)
+                .map(problem -> String.valueOf(problem.rule()))
+                .distinct()
+                .sorted()
+                .toList();
+        long count = report.results().stream()
+                .filter(result -> result.problems().stream().anyMatch(absent))
+                .count();
+        return rules.isEmpty()
+                ? Optional.empty()
+                : Optional.of("Take-back pending in " + Text.count(count, "namespace") + ", for " + names(rules)
+                        + "; plan --prune lists it.");
     }
 
     private void printChanges() {

@@ -18,7 +18,8 @@ public record Style(boolean colour) {
 
     /** By the sign that the line starts with. */
     String change(String text) {
-        return paint(text.startsWith("+") ? "32" : text.startsWith("-") ? "31" : "33", text);
+        String line = text.stripLeading();
+        return paint(line.startsWith("+") ? "32" : line.startsWith("-") ? "31" : "33", text);
     }
 
     private String paint(String code, String text) {

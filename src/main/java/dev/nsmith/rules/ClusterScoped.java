@@ -5,7 +5,7 @@ import java.util.Map;
 import java.util.Set;
 
 /** The built-in kinds that live in no namespace. Any other kind's scope is known only to a cluster. */
-final class ClusterScoped {
+public final class ClusterScoped {
     private static final Map<String, Set<String>> BY_GROUP = Map.ofEntries(
             group("", "ComponentStatus", "Namespace", "Node", "PersistentVolume"),
             group(
@@ -38,7 +38,7 @@ final class ClusterScoped {
 
     private ClusterScoped() {}
 
-    static boolean includes(Kind kind) {
+    public static boolean includes(Kind kind) {
         return BY_GROUP.getOrDefault(kind.group(), Set.of()).contains(kind.name());
     }
 

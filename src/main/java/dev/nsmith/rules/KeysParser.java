@@ -3,6 +3,7 @@ package dev.nsmith.rules;
 import dev.nsmith.model.Key;
 import dev.nsmith.model.Key.Section;
 import dev.nsmith.model.Keys;
+import dev.nsmith.model.Syntax;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -48,6 +49,9 @@ final class KeysParser {
                 }
                 templates.parse(entry).ifPresent(value -> {
                     KeySyntax.checkValue(key, value, entry);
+                    if (value.placeholders().isEmpty()) {
+                        Syntax.podSecurityFault(key, KeySyntax.sample(value)).ifPresent(entry::error);
+                    }
                     values.put(key, value);
                 });
             }

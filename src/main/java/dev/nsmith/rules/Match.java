@@ -22,6 +22,14 @@ public record Match(
         String describe();
     }
 
+    /** The commonest mismatch, and the least worth telling. */
+    public record OtherName(List<Pattern> includeNames) implements Mismatch {
+        @Override
+        public String describe() {
+            return "the name matches none of includeNames " + includeNames;
+        }
+    }
+
     /** Whether nothing can be decided about a namespace that has no name yet. */
     public boolean needsName() {
         return !includeNames.isEmpty()
@@ -32,7 +40,7 @@ public record Match(
     /** What rules out a namespace for good, since its name and age never change. */
     public @Nullable Mismatch identityMismatch(String name, Instant created) {
         if (!includeNames.isEmpty() && firstMatch(includeNames, name) == null) {
-            return () -> "the name matches none of includeNames " + includeNames;
+            return new OtherName(includeNames);
         }
         Pattern veto = firstMatch(excludeNames, name);
         if (veto != null) {
@@ -53,6 +61,26 @@ public record Match(
             }
         }
         return null;
+    }
+
+    /** The labels without which a namespace cannot match. */
+    public List<Key> requiredLabels() {
+        return selector.stream()
+                .filter(requirement -> !requirement.accepts(null))
+                .map(Requirement::key)
+                .toList();
+    }
+
+    /** Whether it singles this name out, as opposed to taking it in with every other. */
+    boolean singlesOut(String name) {
+        boolean byPattern = includeNames.stream()
+                .anyMatch(pattern -> pattern.matcher(name).find()
+                        && !pattern.matcher("any-other").find());
+        boolean bySelector = selector.stream()
+                .anyMatch(term -> term.key().equals(Keys.NAME)
+                        && term.operator() == Requirement.Operator.IN
+                        && term.accepts(name));
+        return (byPattern || bySelector) && identityMismatch(name, Instant.MAX) == null;
     }
 
     /** What a named group captured, in the first include pattern that matches and captures it. */

@@ -5,8 +5,10 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
+import dev.nsmith.model.DesiredObject;
 import dev.nsmith.model.Kind;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -20,16 +22,35 @@ public record ObjectTemplate(ObjectNode manifest, Map<JsonPointer, Template> val
     /** An annotation on the manifest: make the object, and then leave it alone. */
     public static final String CREATE_ONLY = "nsmith.dev/create-only";
 
+    private static final Set<String> LOCKABLE = Set.of(
+            "ResourceQuota",
+            "LimitRange",
+            "NetworkPolicy.networking.k8s.io",
+            "ConfigMap",
+            "Secret",
+            "Role." + Kind.RBAC,
+            "RoleBinding." + Kind.RBAC);
+
     public Kind kind() {
         return Kind.of(manifest);
     }
 
     public boolean createOnly() {
-        return manifest.path("metadata")
-                .path("annotations")
-                .path(CREATE_ONLY)
-                .asText()
-                .equals("true");
+        return annotation(CREATE_ONLY).equals("true");
+    }
+
+    public boolean neverPruned() {
+        return annotation(DesiredObject.PRUNE).equals("false");
+    }
+
+    /** Other kinds have controllers that must write them, and a create-only object is its users' to change. */
+    public boolean isLockable() {
+        return LOCKABLE.contains(kind().toString()) && !createOnly();
+    }
+
+    /** "ResourceQuota default", with any placeholder as it was typed. */
+    public String describe() {
+        return kind().name() + " " + manifest.at("/metadata/name").asText();
     }
 
     public Stream<Template> templates() {
@@ -49,5 +70,9 @@ public record ObjectTemplate(ObjectNode manifest, Map<JsonPointer, Template> val
             }
         });
         return object;
+    }
+
+    private String annotation(String key) {
+        return manifest.at("/metadata/annotations").path(key).asText();
     }
 }

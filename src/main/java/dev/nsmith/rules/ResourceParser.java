@@ -2,6 +2,7 @@ package dev.nsmith.rules;
 
 import com.fasterxml.jackson.core.JsonPointer;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.nsmith.model.DesiredObject;
 import dev.nsmith.model.Key;
 import dev.nsmith.model.Key.Section;
 import dev.nsmith.model.Kind;
@@ -26,9 +27,11 @@ final class ResourceParser {
     private record Identity(Kind kind, String name) {}
 
     private final TemplateParser templates;
+    private final boolean lock;
     private final Map<Identity, FieldPath> seen = new HashMap<>();
 
-    ResourceParser(TemplateParser templates) {
+    ResourceParser(TemplateParser templates, boolean lock) {
+        this.lock = lock;
         this.templates = templates;
     }
 
@@ -36,7 +39,12 @@ final class ResourceParser {
         List<ObjectTemplate> objects = new ArrayList<>();
         for (Field item : list.items()) {
             if (item.json().isObject()) {
-                objects.add(object(item));
+                ObjectTemplate object = object(item);
+                objects.add(object);
+                if (lock && !object.isLockable()) {
+                    item.warn(object.describe() + " stays unlocked, since "
+                            + (object.createOnly() ? "it is create-only" : "controllers must write that kind"));
+                }
             } else {
                 item.error("must be a manifest, with apiVersion, kind and metadata.name");
             }
@@ -55,7 +63,15 @@ final class ResourceParser {
         }
         for (Field field : item.entries()) {
             if (!List.of("apiVersion", "kind", "metadata", "status").contains(field.name())) {
+                int known = field.errors().size();
                 body(field, JsonPointer.empty().appendProperty(field.name()), values);
+                if (kind.filter(Kind.SECRET::equals).isPresent()) {
+                    // The usual messages quote the value.
+                    field.errors()
+                            .subList(known, field.errors().size())
+                            .replaceAll(error ->
+                                    new Finding(error.path(), "has a faulty placeholder; a literal ${ is written $${"));
+                }
             }
         }
         ObjectNode manifest = ObjectMeta.authored(item.json());
@@ -137,12 +153,14 @@ final class ResourceParser {
     }
 
     private static void checkMark(Key key, Field entry) {
-        if (key.equals(Key.annotation(ObjectTemplate.CREATE_ONLY))) {
+        if (!key.isLabel()
+                && List.of(ObjectTemplate.CREATE_ONLY, DesiredObject.PRUNE).contains(key.name())) {
             if (!List.of("true", "false").contains(entry.json().asText())) {
                 entry.error("must be \"true\" or \"false\"");
             }
         } else if (key.name().startsWith("nsmith.dev/") || key.name().contains(".nsmith.dev/")) {
-            entry.error("nsmith sets its own marks; a rule may only use the annotation " + ObjectTemplate.CREATE_ONLY);
+            entry.error("nsmith sets its own marks; a rule may only use the annotations " + ObjectTemplate.CREATE_ONLY
+                    + " and " + DesiredObject.PRUNE);
         }
     }
 

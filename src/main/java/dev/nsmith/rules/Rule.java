@@ -26,7 +26,13 @@ public record Rule(
         @Nullable Template rancherProject,
         List<ObjectTemplate> resources,
         boolean adopt,
-        boolean prune) {
+        boolean prune,
+        boolean lock,
+        Mode mode) {
+    public enum Mode {
+        ENFORCE,
+        AUDIT
+    }
 
     public Rule {
         // One label may refer to another, so their order must not depend on how they were written.
@@ -37,6 +43,23 @@ public record Rule(
     /** Whether it applies after a rule with that priority and name. */
     public boolean follows(int otherPriority, String otherName) {
         return priority == otherPriority ? name.compareTo(otherName) > 0 : priority > otherPriority;
+    }
+
+    Rule enforcing() {
+        return new Rule(
+                name,
+                priority,
+                match,
+                enforced,
+                defaults,
+                removed,
+                inherited,
+                rancherProject,
+                resources,
+                adopt,
+                prune,
+                lock,
+                Mode.ENFORCE);
     }
 
     /** Whether it needs to know who created the namespace. */

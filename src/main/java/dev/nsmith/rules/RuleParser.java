@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.nsmith.model.Key;
 import dev.nsmith.model.Syntax;
 import dev.nsmith.rules.KeysParser.Use;
+import dev.nsmith.util.Spelling;
 import dev.nsmith.util.Text;
 import java.util.List;
 import java.util.Set;
@@ -30,7 +31,9 @@ public final class RuleParser {
             "rancherProject",
             "resources",
             "adopt",
-            "prune");
+            "prune",
+            "lock",
+            "mode");
 
     /** Far above any real manifest, and far below what would overflow the stack. */
     public static final int MAX_DEPTH = 64;
@@ -69,6 +72,7 @@ public final class RuleParser {
 
         Match match = MatchParser.parse(spec);
         boolean prune = spec.get("prune").flag(true);
+        boolean lock = spec.get("lock").flag(false);
         TemplateParser templates = templates(spec.get("includeNames"), match);
         KeysParser keys = new KeysParser(templates, prune ? selectedKeys(match) : Set.of());
         return new Rule(
@@ -80,9 +84,20 @@ public final class RuleParser {
                 keys.names(spec.get("remove").allowing(KeysParser.SECTIONS), Use.REMOVED),
                 keys.names(spec.get("inherit").allowing(KeysParser.SECTIONS), Use.INHERITED),
                 project(spec.get("rancherProject"), templates),
-                new ResourceParser(templates).parse(spec.get("resources")),
+                new ResourceParser(templates, lock).parse(spec.get("resources")),
                 spec.get("adopt").flag(false),
-                prune);
+                prune,
+                lock,
+                mode(spec.get("mode")));
+    }
+
+    private static Rule.Mode mode(Field field) {
+        List<String> modes = List.of("Enforce", "Audit");
+        String word = field.text().orElse("Enforce");
+        if (!modes.contains(word)) {
+            field.error("unknown mode " + Text.quote(word) + "; " + Spelling.advise(word, modes));
+        }
+        return word.equals("Audit") ? Rule.Mode.AUDIT : Rule.Mode.ENFORCE;
     }
 
     /** An absent one passes, since the items of a list from the API server need not repeat their type. */

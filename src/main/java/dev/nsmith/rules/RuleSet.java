@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -15,13 +16,20 @@ public final class RuleSet {
     public static final RuleSet EMPTY = new RuleSet(List.of(), Map.of());
 
     private final List<Rule> rules;
+    private final List<Rule> audited;
     private final Map<String, String> invalid;
     private final Map<String, Integer> priorities;
     private final Set<String> usingCreator;
+    private final Map<String, RuleSet> enforcing = new ConcurrentHashMap<>();
 
     /** @param invalid by name, what is wrong with each rule that exists but cannot be used */
-    public RuleSet(Collection<Rule> rules, Map<String, String> invalid) {
-        this.rules = rules.stream()
+    public RuleSet(Collection<Rule> all, Map<String, String> invalid) {
+        this.audited = all.stream()
+                .filter(rule -> rule.mode() == Rule.Mode.AUDIT)
+                .sorted(Comparator.comparing(Rule::name))
+                .toList();
+        this.rules = all.stream()
+                .filter(rule -> rule.mode() == Rule.Mode.ENFORCE)
                 .sorted(Comparator.comparingInt(Rule::priority).thenComparing(Rule::name))
                 .toList();
         this.invalid = Map.copyOf(invalid);
@@ -32,6 +40,26 @@ public final class RuleSet {
 
     public List<Rule> rules() {
         return rules;
+    }
+
+    /** Like an invalid rule, one in Audit mode exists but has no say, so all that it once added holds. */
+    public List<Rule> audited() {
+        return audited;
+    }
+
+    public boolean isAudited(String name) {
+        return audited.stream().anyMatch(rule -> rule.name().equals(name));
+    }
+
+    /** Every valid rule, enforced or not. */
+    public List<Rule> all() {
+        return Stream.concat(rules.stream(), audited.stream()).toList();
+    }
+
+    /** These rules, with one that is in Audit mode enforced. */
+    public RuleSet enforcing(Rule rule) {
+        return enforcing.computeIfAbsent(
+                rule.name(), name -> edited(new RuleSet(List.of(rule.enforcing()), Map.of()), List.of()));
     }
 
     public Map<String, String> invalid() {
@@ -47,7 +75,7 @@ public final class RuleSet {
     }
 
     public boolean contains(String name) {
-        return priorities.containsKey(name) || invalid.containsKey(name);
+        return priorities.containsKey(name) || invalid.containsKey(name) || isAudited(name);
     }
 
     /** The names of the rules that use {@code ${user}}. */
@@ -61,7 +89,7 @@ public final class RuleSet {
         Map<String, String> stillInvalid = new HashMap<>(invalid);
         stillInvalid.keySet().removeIf(stays.negate());
         return new RuleSet(
-                Stream.concat(rules.stream().filter(rule -> stays.test(rule.name())), added.rules.stream())
+                Stream.concat(all().stream().filter(rule -> stays.test(rule.name())), added.all().stream())
                         .toList(),
                 stillInvalid);
     }

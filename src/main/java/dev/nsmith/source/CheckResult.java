@@ -1,17 +1,51 @@
 package dev.nsmith.source;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.nsmith.model.Settings;
+import dev.nsmith.rules.FieldPath;
+import dev.nsmith.rules.Finding;
 import dev.nsmith.rules.ParsedRule;
+import dev.nsmith.rules.Rule;
+import dev.nsmith.rules.RuleLint;
 import dev.nsmith.rules.RuleSet;
 import dev.nsmith.util.Text;
 import dev.nsmith.util.UserError;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** All that was found in rule files, in the order of the files. */
 public record CheckResult(List<Definition> definitions, List<Diagnostic> diagnostics) {
     /** One rule. Its manifest is a NamespaceRule to apply, whatever form the file had. */
-    public record Definition(String file, int line, ObjectNode manifest, ParsedRule parsed) {}
+    public record Definition(
+            String file, int line, ObjectNode manifest, ParsedRule parsed, ToIntFunction<FieldPath> lineOf) {}
+
+    /** With the warnings that only {@code check} gives, since it has no cluster to ask. */
+    public CheckResult linted(Settings settings) {
+        RuleSet valid = new RuleSet(
+                definitions.stream()
+                        .flatMap(each -> Stream.ofNullable(each.parsed.rule()))
+                        .collect(Collectors.toMap(Rule::name, rule -> rule, (first, twin) -> first))
+                        .values(),
+                Map.of());
+        List<Diagnostic> all = new ArrayList<>(diagnostics);
+        for (Definition each : definitions) {
+            Rule rule = each.parsed.rule();
+            for (Finding finding : rule == null ? List.<Finding>of() : RuleLint.offline(rule, valid, settings)) {
+                all.add(new Diagnostic(
+                        Diagnostic.Severity.WARNING,
+                        each.file,
+                        each.lineOf.applyAsInt(finding.path()),
+                        each.parsed.name(),
+                        finding.path().toString(),
+                        finding.message()));
+            }
+        }
+        return new CheckResult(definitions, all);
+    }
 
     public List<Diagnostic> errors() {
         return diagnostics.stream().filter(Diagnostic::isError).toList();

@@ -125,7 +125,12 @@ final class RuleCollector {
                 }
             }
             define(
-                    new Definition(file, document.line(FieldPath.ROOT), RuleParser.authored(document.json()), parsed),
+                    new Definition(
+                            file,
+                            document.line(FieldPath.ROOT),
+                            RuleParser.authored(document.json()),
+                            parsed,
+                            document::line),
                     document);
         }
 
@@ -135,7 +140,14 @@ final class RuleCollector {
             deckhouseEntries += conversion.entries().size();
             addAll(document, "", conversion.errors(), conversion.warnings());
             for (Deckhouse.Entry entry : conversion.entries()) {
-                define(new Definition(file, document.line(entry.path()), entry.manifest(), entry.parsed()), document);
+                define(
+                        new Definition(
+                                file,
+                                document.line(entry.path()),
+                                entry.manifest(),
+                                entry.parsed(),
+                                path -> document.line(entry.path())),
+                        document);
             }
         }
 

@@ -76,7 +76,7 @@ public final class RuleFileWatcher implements RuleSource {
     public boolean confirmDeleted(String rule) {
         Loaded good = loaded;
         return !good.rules().contains(rule)
-                && !good.rules().rules().isEmpty()
+                && !good.rules().all().isEmpty()
                 // It may have been truncated before this process started.
                 && good.contents().stream()
                         .flatMap(path -> path.files().values().stream())

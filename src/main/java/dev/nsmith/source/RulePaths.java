@@ -20,7 +20,7 @@ import java.util.regex.Pattern;
 
 /** Fetches what the paths of {@code --rules} hold, as often as asked. */
 final class RulePaths {
-    private static final Pattern RULE_FILE = Pattern.compile("(?i)[^.].*\\.(yaml|yml|json)");
+    private static final Pattern RULE_FILE = Pattern.compile("(?i)(?!kustomization\\.ya?ml$)[^.].*\\.(yaml|yml|json)");
 
     /** What one path held at one moment. A buffer compares by its content. */
     record Contents(Path path, boolean folder, Map<Path, ByteBuffer> files, List<Diagnostic> failures) {}

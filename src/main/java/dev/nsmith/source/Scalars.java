@@ -23,6 +23,7 @@ final class Scalars extends SafeConstructor {
             SPEC.field("priority"),
             SPEC.field("adopt"),
             SPEC.field("prune"),
+            SPEC.field("lock"),
             SPEC.field("enabled"),
             FieldPath.ROOT.field(Deckhouse.SETTINGS_KEY + "Enabled"));
     private static final Scalars LIBRARY = new Scalars();

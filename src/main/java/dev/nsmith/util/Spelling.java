@@ -3,6 +3,7 @@ package dev.nsmith.util;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** Helps with a mistyped name. */
@@ -14,12 +15,16 @@ public final class Spelling {
 
     /** Names the nearest known name or, if none is near, all of them. */
     public static String advise(String typed, List<String> known) {
+        return nearest(typed, known)
+                .map(name -> "did you mean " + name + "?")
+                .orElseGet(() -> "use one of " + String.join(", ", known));
+    }
+
+    public static Optional<String> nearest(String typed, List<String> known) {
         String word = typed.substring(0, Math.min(typed.length(), LONGEST_TYPO)).toLowerCase(Locale.ROOT);
         return known.stream()
                 .filter(name -> distance(word, name) <= Math.max(2, name.length() / 2))
-                .min(Comparator.comparingInt(name -> distance(word, name)))
-                .map(name -> "did you mean " + name + "?")
-                .orElseGet(() -> "use one of " + String.join(", ", known));
+                .min(Comparator.comparingInt(name -> distance(word, name)));
     }
 
     /** Levenshtein's, blind to case. */

@@ -1,31 +1,81 @@
 package dev.nsmith.webhook;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.nsmith.caches.Caches;
+import dev.nsmith.cluster.Cluster;
 import dev.nsmith.model.Resource;
+import dev.nsmith.plan.Facts;
+import dev.nsmith.plan.Impact;
+import dev.nsmith.provision.ManifestCheck;
 import dev.nsmith.rules.Finding;
 import dev.nsmith.rules.ParsedRule;
+import dev.nsmith.rules.Rule;
+import dev.nsmith.rules.RuleLint;
 import dev.nsmith.rules.RuleParser;
-import java.util.stream.Collectors;
+import dev.nsmith.rules.RuleSet;
+import dev.nsmith.source.ClusterRules;
+import dev.nsmith.source.RuleSource;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 
-/** Answers {@code /validate}: refuses an invalid NamespaceRule at {@code kubectl apply}, naming each field. */
-final class RuleValidator {
-    private RuleValidator() {}
+/**
+ * Answers {@code /validate}: refuses a faulty NamespaceRule at {@code kubectl apply}, and warns of what a change costs.
+ *
+ * @param takeBackAfter how long a take-back waits
+ */
+public record RuleValidator(Cluster cluster, Caches caches, RuleSource rules, Duration takeBackAfter) {
+    // Together well inside the registration's five seconds.
+    private static final Duration TIME_TO_TRY = Duration.ofSeconds(2);
+    private static final Duration TIME_TO_COUNT = Duration.ofSeconds(1);
 
-    static AdmissionResponse answer(AdmissionRequest review) {
-        JsonNode rule = review.object();
+    AdmissionResponse answer(AdmissionRequest review) {
+        JsonNode object = review.object();
+        JsonNode old = review.request().path("oldObject");
         // A rule that got in while nsmith was down must still be open to other edits, such as losing a finalizer.
-        boolean sameSpec = review.request().path("oldObject").isObject()
-                && rule.path("spec").equals(review.request().path("oldObject").path("spec"));
-        if (!review.isAbout(Resource.RULES.kind()) || !rule.isObject() || sameSpec) {
+        if (!review.isAbout(Resource.RULES.kind())
+                || (old.isObject() && object.path("spec").equals(old.path("spec")))) {
             return AdmissionResponse.allow(review);
         }
-        ParsedRule parsed = RuleParser.parse(rule);
-        AdmissionResponse reply = parsed.errors().isEmpty()
+        Facts facts = caches.facts(rules.current());
+        if (!object.isObject()) {
+            String name = old.at("/metadata/name").asText();
+            return AdmissionResponse.allow(review)
+                    .warning(impact(facts, name, facts.rules().edited(RuleSet.EMPTY, List.of(name))));
+        }
+        ParsedRule parsed = RuleParser.parse(object);
+        Rule rule = parsed.rule();
+        if (rule == null) {
+            return refuse(review, parsed.errors()).warning(describe(parsed.warnings().stream()));
+        }
+        ManifestCheck tried = new ManifestCheck(cluster, rule, ManifestCheck.Account.SERVE, TIME_TO_TRY);
+        RuleSet next = facts.rules().edited(new RuleSet(List.of(rule), Map.of()), List.of());
+        List<String> doubts = describe(
+                Stream.of(parsed.warnings(), RuleLint.inContext(rule, next, facts.settings()), tried.warnings.keySet())
+                        .flatMap(Collection::stream));
+        return tried.errors.isEmpty()
                 ? AdmissionResponse.allow(review)
-                : AdmissionResponse.refuse(
-                        review,
-                        400,
-                        parsed.errors().stream().map(Finding::describe).collect(Collectors.joining("; ")));
-        return reply.warning(parsed.warnings().stream().map(Finding::describe).toList());
+                        .warning(Stream.concat(impact(facts, rule.name(), next).stream(), doubts.stream())
+                                .toList())
+                : refuse(review, tried.errors).warning(doubts);
+    }
+
+    /** None while the rules in force come from files, since the cluster's then change nothing. */
+    private List<String> impact(Facts facts, String rule, RuleSet next) {
+        long deadline = System.nanoTime() + TIME_TO_COUNT.toNanos();
+        return rules instanceof ClusterRules
+                ? new Impact(facts, rule, next)
+                        .warnings(caches.all().toList(), takeBackAfter, () -> deadline - System.nanoTime() > 0)
+                : List.of();
+    }
+
+    private static AdmissionResponse refuse(AdmissionRequest review, List<Finding> errors) {
+        return AdmissionResponse.refuse(review, 400, String.join("; ", describe(errors.stream())));
+    }
+
+    private static List<String> describe(Stream<Finding> findings) {
+        return findings.map(Finding::describe).toList();
     }
 }

@@ -21,7 +21,6 @@ import dev.nsmith.util.Json;
 import dev.nsmith.util.Text;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.security.GeneralSecurityException;
@@ -47,7 +46,7 @@ public final class WarmUp {
 
     /** Sends each sample at least once, and goes on for the given time. */
     public static void run(ServingCertificate certificate, Duration time) {
-        JsonNode samples = samples();
+        JsonNode samples = Json.resource(WarmUp.class, "warm-up.json");
         Facts facts = facts(samples);
         List<byte[]> requests =
                 samples.path("reviews").valueStream().map(WarmUp::request).toList();
@@ -59,7 +58,7 @@ public final class WarmUp {
         InetSocketAddress loopback =
                 new InetSocketAddress(InetAddress.getLoopbackAddress().getHostAddress(), 0);
         long end = System.nanoTime() + time.toNanos();
-        try (WebhookServer server = new WebhookServer(loopback, certificate, null, mutator, new Metrics())) {
+        try (WebhookServer server = new WebhookServer(loopback, certificate, null, mutator, null, new Metrics())) {
             do {
                 // A new context has no session to resume, just like the API server.
                 SSLContext tls = trusting(certificate);
@@ -78,14 +77,6 @@ public final class WarmUp {
             } while (System.nanoTime() < end);
         } catch (IOException | GeneralSecurityException e) {
             throw new IllegalStateException("the warm-up failed", e);
-        }
-    }
-
-    private static JsonNode samples() {
-        try (InputStream in = WarmUp.class.getResourceAsStream("warm-up.json")) {
-            return Json.MAPPER.readTree(in);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
         }
     }
 

@@ -36,6 +36,7 @@ public final class WebhookServer implements Subscription {
             ServingCertificate certificate,
             @Nullable KeyStore clientCa,
             Mutator mutator,
+            @Nullable RuleValidator validator,
             Metrics metrics) {
         this.metrics = metrics;
         tls.setKeyStore(certificate.keyStore());
@@ -60,7 +61,9 @@ public final class WebhookServer implements Subscription {
                         jetty.setHandler(new GracefulHandler(Bodies.gatherer()));
                     });
                     config.routes.post("/mutate", context -> serve(context, mutator::answer));
-                    config.routes.post("/validate", context -> serve(context, RuleValidator::answer));
+                    if (validator != null) {
+                        config.routes.post("/validate", context -> serve(context, validator::answer));
+                    }
                 });
     }
 

@@ -170,6 +170,7 @@ spec:
                 description: >-
                   Objects to keep in each matching namespace. The fields given here are repaired, and an object is
                   pruned once no rule wants it. One annotated nsmith.dev/create-only "true" is only created.
+                  One annotated nsmith.dev/prune "false" is never pruned, and a PersistentVolumeClaim only with "true".
                 type: array
                 items:
                   description: A manifest of a namespaced kind, with apiVersion, kind and metadata.name.
@@ -178,13 +179,24 @@ spec:
               adopt:
                 description: >-
                   Whether to repair an object in resources that someone else made under the same name. Such an
-                  object is never pruned. The default is false.
+                  object is never pruned, and gets its old values back when the rule lets go. The default is false.
                 type: boolean
               prune:
                 description: >-
                   Whether what the rule adds is recorded, and taken back when the rule stops applying. The default
                   is true.
                 type: boolean
+              lock:
+                description: >-
+                  Whether only nsmith and administrators may change or delete the rule's quotas, limit ranges, network
+                  policies, ConfigMaps, Secrets, Roles and RoleBindings. It adopts those too. The default is false.
+                type: boolean
+              mode:
+                description: >-
+                  With Audit the rule changes nothing and takes nothing back, and status.wouldChange says what
+                  enforcing it would do. The default is Enforce.
+                type: string
+                enum: [Enforce, Audit]
           status:
             description: What nsmith last found out about the rule.
             type: object
@@ -197,6 +209,16 @@ spec:
                 description: How many namespaces the rule matches.
                 type: integer
                 format: int32
+              wouldChange:
+                description: In Audit mode, how many namespaces enforcing the rule would change.
+                type: integer
+                format: int32
+              problems:
+                description: For each reason, how many namespaces have such a problem with the rule.
+                type: object
+                additionalProperties:
+                  type: integer
+                  format: int32
               conditions:
                 description: Ready says whether the rule is valid and can do all that it asks for.
                 type: array

@@ -47,6 +47,7 @@ record Bulk(Testbed testbed, Fleet fleet, int namespaces, Scorecard card) {
                 addUpToTenThousand("Start to Ready, s", serve.secondsToReady(), 10);
                 long start = System.nanoTime();
                 String value = fleet.changeRule();
+                card.add("Applying a rule that changes all, s", (System.nanoTime() - start) / 1e9, Target.atMost(2.5));
                 awaitRuleStatus(serve);
                 card.add("`serve` relabels all, s", (System.nanoTime() - start) / 1e9);
                 serve.process().waitUntil("every namespace to be relabelled", () -> fleet.allHave(value));

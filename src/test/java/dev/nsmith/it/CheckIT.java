@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.nsmith.harness.Command;
 import dev.nsmith.harness.Product;
 import dev.nsmith.harness.Result;
+import dev.nsmith.harness.Trees;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -54,6 +55,68 @@ class CheckIT {
         assertThat(report.path("valid").asBoolean(true)).isFalse();
         assertThat(report.at("/errors/0/line").asInt()).isEqualTo(4);
         assertThat(report.findValuesAsText("field")).containsExactly("spec.lables", "spec.includeNames[0]");
+    }
+
+    @Test
+    void warnsOfWhatKubernetesWouldRefuseAndStrictFailsOnThat() {
+        Command check = check(rule("slips", """
+
+        selector: {}
+        resources:
+        - {apiVersion: v1, kind: ResourceQuoat, metadata: {name: a}}
+        - {apiVersion: v1, kind: NetworkPolicy, metadata: {name: a}}
+        - {apiVersion: v1, kind: ResourceQuota, metadata: {name: a}, spec: {hard: {requests.memory: 4GB, cpu: 0.5, pods: '${labels.n}'}}}
+        - {apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: a}, spec: {ingress: [{form: []}]}}
+        - {apiVersion: example.com/v1, kind: Widget, metadata: {name: a}, any: thing}
+      """));
+
+        assertThat(check.ok().err().lines())
+                .containsExactly(
+                        "standard input:7: warning: rule slips: spec.resources[0].kind: v1 has no kind ResourceQuoat; did you mean ResourceQuota?",
+                        "standard input:8: warning: rule slips: spec.resources[1].kind: v1 has no kind NetworkPolicy; did you mean NetworkPolicy of networking.k8s.io/v1?",
+                        "standard input:9: warning: rule slips: spec.resources[2].spec.hard[requests.memory]: \"4GB\" is not a quantity; write it like 4Gi, 4G or 500m",
+                        "standard input:10: warning: rule slips: spec.resources[3].spec.ingress[0].form: unknown field; did you mean from?");
+        assertThat(check.with("--strict", "-o=yaml").run())
+                .returns(2, Result::exitCode)
+                .returns("", Result::out);
+        assertThat(check.with("--strict", "-o=json").run().exitCode()).isEqualTo(2);
+        Product.nsmith("check", "--strict", "--rules", "webhook-config/examples")
+                .ok();
+    }
+
+    @Test
+    void skipsAFoldersKustomization(@TempDir Path folder) throws IOException {
+        Files.writeString(folder.resolve("teams.yaml"), rule("teams", "{selector: {}}"));
+        Files.writeString(folder.resolve("kustomization.yaml"), "resources: [teams.yaml]\n");
+
+        assertThat(Product.nsmith("check", "--rules", folder.toString()).ok().out())
+                .isEqualTo("1 rule checked: no errors.\n");
+    }
+
+    @Test
+    void explainFoldsTheRulesForOtherNamesAndPrintsManifests(@TempDir Path folder) throws IOException {
+        Path namespaces = Files.writeString(
+                folder.resolve("namespaces.yaml"), "{apiVersion: v1, kind: Namespace, metadata: {name: shop}}");
+        String rules = IntStream.range(0, 40)
+                        .mapToObj(i -> rule("other-" + i, "{includeNames: [^other-" + i + "$]}") + "---\n")
+                        .collect(Collectors.joining())
+                + rule("gold", "{selector: {matchLabels: {tier: gold}}}") + "---\n"
+                + rule(
+                        "shop",
+                        "{includeNames: [^shop$], labels: {a: b}, resources: [{apiVersion: v1, kind: ConfigMap, metadata: {name: m}, data: {of: '${name}'}}]}");
+        Command explain = Product.nsmith("explain", "shop", "--namespaces", namespaces.toString(), "--rules", "-")
+                .stdin(rules);
+
+        assertThat(explain.ok().out())
+                .contains("gold: the selector needs", "40 rules for other names; --all lists each")
+                .doesNotContain("other-1");
+        assertThat(explain.with("--all").ok().out()).contains("other-39: the name matches none");
+        assertThat(Trees.parseAll(explain.with("-o=yaml").ok().out()))
+                .containsExactly(
+                        Trees.parse(
+                                "{apiVersion: v1, kind: Namespace, metadata: {name: shop, labels: {a: b, kubernetes.io/metadata.name: shop}}}"),
+                        Trees.parse(
+                                "{apiVersion: v1, kind: ConfigMap, metadata: {name: m, namespace: shop}, data: {of: shop}}"));
     }
 
     @Test

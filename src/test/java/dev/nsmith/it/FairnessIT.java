@@ -62,7 +62,7 @@ class FairnessIT {
         CompletableFuture<Boolean> hurry = new CompletableFuture<>();
         StandInWebhook brake = StandInWebhook.validating(api, "brake", "configmaps", request -> {
             hurry.copy().completeOnTimeout(false, 50, TimeUnit.MILLISECONDS).join();
-            made.incrementAndGet();
+            made.addAndGet(request.path("dryRun").asBoolean() ? 0 : 1);
             return StandInWebhook.allow();
         });
         try (brake) {

@@ -37,6 +37,12 @@ record Furniture(LocalCluster cluster) {
         return "{apiVersion: v1, kind: ConfigMap, metadata: {name: '%s'}, data: {a: ours}}".formatted(name);
     }
 
+    /** The spec of a rule for the names with this prefix. Further fields end in a comma. */
+    static String spec(String prefix, String moreFields, String... resources) {
+        return "{includeNames: ['^%s'], %s resources: [%s]}"
+                .formatted(prefix, moreFields, String.join(", ", resources));
+    }
+
     static String rule(String name, String spec) {
         return "{apiVersion: nsmith.dev/v1, kind: NamespaceRule, metadata: {name: %s}, spec: %s}".formatted(name, spec);
     }

@@ -57,11 +57,13 @@ class PlanIT {
                 same-a
                   + label tier = "gold"  (rule same)
                   + ResourceQuota q  (rule same)
+                      + spec.hard.cpu = "0.5"
 
                 same-b
                   - label legacy = "x"  (rule same)
                   ~ label tier = "tin" -> "gold"  (rule same)
                   + ResourceQuota q  (rule same)
+                      + spec.hard.cpu = "0.5"
                 """)
                 .endsWith(
                         "Keys: 1 to add, 1 to change, 1 to remove. Objects: 2 to create, 0 to update, 0 to delete.\n");

@@ -5,6 +5,7 @@ import static dev.nsmith.it.Furniture.binding;
 import static dev.nsmith.it.Furniture.broker;
 import static dev.nsmith.it.Furniture.configMap;
 import static dev.nsmith.it.Furniture.core;
+import static dev.nsmith.it.Furniture.spec;
 import static dev.nsmith.it.Furniture.uid;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -443,11 +444,6 @@ class ProvisioningIT {
                 .extracting(write -> write.verb() + " " + write.resource() + " " + write.name())
                 .containsOnly("delete limitranges limits", "patch namespaces outage");
         assertThat(api.get(configMap("outage", "settings"))).isEqualTo(theirs);
-    }
-
-    private static String spec(String prefix, String moreFields, String... resources) {
-        return "{includeNames: ['^%s'], %s resources: [%s]}"
-                .formatted(prefix, moreFields, String.join(", ", resources));
     }
 
     private static JsonNode rule(String name, String spec) {

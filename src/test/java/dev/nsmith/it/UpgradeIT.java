@@ -47,9 +47,18 @@ class UpgradeIT {
         assertThat(api.get(SECRET).at("/data/ca.key")).isEqualTo(certificates.path("ca.key"));
         assertThat(cluster.audit().writesSince(start))
                 .filteredOn(write -> !write.resource().endsWith("webhookconfigurations")
-                        && !write.name().equals("probe"))
+                        && !List.of("probe", "nsmith-exclusions").contains(write.name())
+                        && !write.resource().equals("namespacerules/status"))
                 .extracting(AuditEvent::resource)
                 .isEqualTo(isDueForRenewal(certificates.path("tls.crt")) ? List.of("secrets") : List.of());
+
+        // A status may gain fields.
+        for (String rule : List.of("teams", "adopting", "lasting")) {
+            assertThat(api.get(Api.RULES + "/" + rule).path("status").properties())
+                    .containsAll(stored.path("/registry/nsmith.dev/namespacerules/" + rule)
+                            .path("status")
+                            .properties());
+        }
 
         cluster.kubectl("delete", "nsrule", "--all").ok();
 

@@ -2,12 +2,15 @@ package dev.nsmith.objects;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.nsmith.harness.Trees;
 import dev.nsmith.model.DesiredObject;
 import dev.nsmith.model.DesiredObject.Upkeep;
 import dev.nsmith.model.Kind;
 import dev.nsmith.model.Owner;
+import dev.nsmith.model.Resource;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -75,6 +78,66 @@ class MarkTest {
 
         object.withObject("/spec/hard").put("cpu", "600m");
         assertThat(ProvisionedObject.from(object).satisfies(desired)).isFalse();
+    }
+
+    @Test
+    void aSecretOfTheFirstReleaseIsLeftAloneUntilItsManifestChanges() {
+        String secret = "{apiVersion: v1, kind: Secret, metadata: {name: s}, stringData: {%s: v}}";
+        ObjectNode live = firstRelease(secret.formatted("old"), "{data: {old: dg==}}");
+
+        assertThat(ProvisionedObject.from(live).satisfies(desired(secret.formatted("old"))))
+                .isTrue();
+        assertThat(updated(secret.formatted("new"), live).path("data")).isEqualTo(Trees.parse("{new: dg==}"));
+    }
+
+    @Test
+    void aServiceAccountOfTheFirstReleaseLosesOnlyEntriesThatAreSurelyOurs() {
+        String account = "{apiVersion: v1, kind: ServiceAccount, metadata: {name: s}, secrets: [{name: %s}]}";
+        ObjectNode live = firstRelease(account.formatted("old"), "{secrets: [{name: old}]}");
+        assertThat(updated(account.formatted("new"), live).path("secrets")).isEqualTo(Trees.parse("[{name: new}]"));
+
+        live.withArrayProperty("secrets").addObject().put("name", "theirs");
+
+        assertThat(updated(account.formatted("old"), live).path("secrets"))
+                .isEqualTo(Trees.parse("[{name: old}, {name: theirs}]"));
+    }
+
+    @Test
+    void aClaimOfTheFirstReleaseIsRetained() {
+        ObjectNode live = firstRelease("{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: s}}", "{}");
+
+        assertThat(Mark.on(live)).returns(true, Mark::prune).returns(true, mark -> mark.isRetained(Kind.of(live)));
+    }
+
+    /** The object as the server holds it, with a mark that takes lists and stringData as they were written. */
+    private static ObjectNode firstRelease(String manifest, String stored) {
+        DesiredObject desired = desired(manifest);
+        ObjectNode live = desired.kind().newObject("shop", "s").setAll((ObjectNode) Trees.parse(stored));
+        Fields fields = Fields.withWholeLists(desired.manifest());
+        new Mark(
+                        desired.owner(),
+                        "shop",
+                        "s",
+                        true,
+                        false,
+                        fields,
+                        fields.digest(desired.manifest()),
+                        fields.digest(live),
+                        MissingNode.getInstance())
+                .putOn(live);
+        return live;
+    }
+
+    private static JsonNode updated(String manifest, ObjectNode live) {
+        return new Writes(new Resource(Kind.of(live), "", true), "shop")
+                .update(desired(manifest), live, Mark.on(live))
+                .body();
+    }
+
+    private static DesiredObject desired(String text) {
+        ObjectNode manifest = (ObjectNode) Trees.parse(text);
+        return new DesiredObject(
+                Kind.of(manifest), manifest, new Owner("r", "uid/cluster"), Upkeep.REPAIR_AND_PRUNE, false);
     }
 
     private static DesiredObject quota(Upkeep upkeep) {

@@ -1,0 +1,240 @@
+package dev.nsmith.provision;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.nsmith.admission.ResourceAttributes;
+import dev.nsmith.cluster.ApiException;
+import dev.nsmith.cluster.Cluster;
+import dev.nsmith.model.CacheStatus;
+import dev.nsmith.model.Kind;
+import dev.nsmith.model.Owner;
+import dev.nsmith.model.Problem;
+import dev.nsmith.model.Reason;
+import dev.nsmith.model.Resource;
+import dev.nsmith.objects.ObjectProblems;
+import dev.nsmith.objects.Observed;
+import dev.nsmith.objects.Secrets;
+import dev.nsmith.rules.FieldPath;
+import dev.nsmith.rules.Finding;
+import dev.nsmith.rules.ObjectTemplate;
+import dev.nsmith.rules.Rule;
+import dev.nsmith.util.Json;
+import dev.nsmith.util.Text;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Has the API server judge a rule's resources, in a strict dry run with sample values. */
+public final class ManifestCheck {
+    /** It exists in every cluster. */
+    private static final String SAMPLE_NAMESPACE = "default";
+
+    private static final String UNDECODABLE = "cannot be handled as";
+
+    /** What the server would refuse in any namespace. */
+    public final List<Finding> errors = new ArrayList<>();
+
+    /** What may be wrong, or could not be tried. */
+    public final Map<Finding, Reason> warnings = new LinkedHashMap<>();
+
+    private final Cluster cluster;
+    private final Owner owner;
+    private final Account account;
+    private final long deadline;
+    private final Map<Kind, Optional<Resource>> served = new HashMap<>();
+    private final Map<JsonNode, Boolean> reviews = new HashMap<>();
+
+    /**
+     * Who will write the objects.
+     *
+     * @param user nsmith's ServiceAccount, if that is not the caller
+     * @param isNsmith whether a lack of rights calls for a flag of {@code manifests}
+     */
+    public record Account(Optional<String> user, boolean isNsmith) {
+        public static final Account SERVE = new Account(Optional.empty(), true);
+    }
+
+    public ManifestCheck(Cluster cluster, Rule rule, Account account, Duration limit) {
+        this.cluster = cluster;
+        this.owner = new Owner(rule.name(), "any");
+        this.account = account;
+        this.deadline = System.nanoTime() + limit.toNanos();
+        for (int i = 0; i < rule.resources().size(); i++) {
+            FieldPath path = FieldPath.ROOT.field("spec").field("resources").item(i);
+            try {
+                check(rule.resources().get(i), path);
+            } catch (ApiException e) {
+                warnings.put(
+                        new Finding(path, "this and later resources could not be tried: " + e.getMessage()),
+                        Reason.NOT_VALIDATED);
+                return;
+            }
+        }
+    }
+
+    private void check(ObjectTemplate template, FieldPath path) {
+        Resource resource = served.computeIfAbsent(template.kind(), kind -> api().discover(kind))
+                .orElse(null);
+        Observed.Cache kind =
+                new Observed.Cache(resource == null ? CacheStatus.MISSING : CacheStatus.SYNCED, resource, List.of());
+        Optional<Problem> obstacle = ObjectProblems.withKind(template.kind(), kind, owner);
+        obstacle.ifPresent(problem -> warnings.put(new Finding(path, problem.message()), problem.reason()));
+        if (resource == null || obstacle.isPresent()) {
+            return;
+        }
+        JsonNode roleRef = template.manifest().path("roleRef");
+        String role = roleRef.path("kind").asText().equals("ClusterRole")
+                        && !roleRef.path("name").asText().contains("${")
+                ? roleRef.path("name").asText()
+                : "";
+        if (account.isNsmith && !mayWrite(account.user, resource, role, template)) {
+            warnings.put(
+                    new Finding(
+                            path,
+                            "RBAC does not let nsmith write " + template.describe()
+                                    + ObjectProblems.grant(owner, resource, role)),
+                    Reason.FORBIDDEN);
+        }
+        if (may(Optional.empty(), "create", resource, "") && (role.isEmpty() || mayBind(Optional.empty(), role))) {
+            dryRun(template, resource, path);
+        } else if (account.user.isPresent() || !account.isNsmith) {
+            warnings.put(
+                    new Finding(
+                            FieldPath.ROOT, "its " + resource + " were not validated, since you may not create them"),
+                    Reason.NOT_VALIDATED);
+        }
+    }
+
+    private void dryRun(ObjectTemplate template, Resource resource, FieldPath path) {
+        ObjectNode sample = sample(template, SAMPLE_NAMESPACE, "1");
+        refusalOf(sample, resource).ifPresent(error -> {
+            Optional<String> certain = certainFault(error, template, resource);
+            String words = Text.shorten(Secrets.scrub(certain.orElse(error.getMessage()), sample), 500);
+            if (certain.isPresent()) {
+                errors.add(new Finding(path, template.describe() + ": " + words));
+            } else {
+                warnings.put(
+                        new Finding(
+                                path, template.describe() + " was refused in a dry run with sample values: " + words),
+                        Reason.NOT_VALIDATED);
+            }
+        });
+    }
+
+    /** The server's words, if no placeholder and nothing about one namespace can be to blame. */
+    private Optional<String> certainFault(ApiException error, ObjectTemplate template, Resource resource) {
+        if (isUndecodable(error)) {
+            // This answer names no field, so try without the values that are only samples.
+            ObjectNode literal = sample(template, SAMPLE_NAMESPACE, "1");
+            template.values().keySet().stream()
+                    .filter(at -> !at.toString().startsWith("/metadata/"))
+                    .forEach(at -> {
+                        if (literal.at(at.head()) instanceof ObjectNode parent) {
+                            parent.putNull(at.last().getMatchingProperty());
+                        }
+                    });
+            return refusalOf(literal, resource)
+                    .filter(ManifestCheck::isUndecodable)
+                    .map(ApiException::getMessage);
+        }
+        List<String> faults = new ArrayList<>(invalidFields(error, template));
+        if (!faults.isEmpty() && !template.values().isEmpty()) {
+            // One field can be refused for what a sample put in another.
+            faults.retainAll(refusalOf(sample(template, "other", "2"), resource)
+                    .map(again -> invalidFields(again, template))
+                    .orElse(List.of()));
+        }
+        return faults.isEmpty() ? Optional.empty() : Optional.of(String.join("; ", faults));
+    }
+
+    private static boolean isUndecodable(ApiException error) {
+        return error.code() == 400 && error.getMessage().contains(UNDECODABLE);
+    }
+
+    /** Those that hold no placeholder. A policy's or a webhook's refusal is about no field. */
+    private static List<String> invalidFields(ApiException error, ObjectTemplate template) {
+        List<String> sampled = template.values().keySet().stream()
+                .map(at -> steps(at.toString().replace("~1", "/")))
+                .toList();
+        return error.causes()
+                .valueStream()
+                .filter(cause -> error.code() == 422
+                        && cause.path("reason").asText().startsWith("FieldValue")
+                        && cause.hasNonNull("field"))
+                .filter(cause -> sampled.stream()
+                        .noneMatch(at -> at.startsWith(steps(cause.path("field").asText()))))
+                .map(cause -> cause.path("field").asText() + ": "
+                        + cause.path("message").asText())
+                .toList();
+    }
+
+    /** The same for a JSON pointer and for the server's {@code spec.hard[requests.cpu]}. */
+    private static String steps(String path) {
+        return ("/" + path + "/").replaceAll("[./\\[\\]]+", "/");
+    }
+
+    private Optional<ApiException> refusalOf(ObjectNode object, Resource resource) {
+        try {
+            api().tryCreate(resource, object);
+            return Optional.empty();
+        } catch (ApiException e) {
+            if (e.code() == 0) {
+                throw e;
+            }
+            // A name that is taken is found out last.
+            return Optional.of(e).filter(error -> !error.isStale());
+        }
+    }
+
+    /** A digit does as a name, a label and a quantity. */
+    private static ObjectNode sample(ObjectTemplate template, String name, String digit) {
+        ObjectNode object = Secrets.asStored(template.render(placeholder -> switch (placeholder.type()) {
+            case NAME, PARENT, USER -> name;
+            case MATCH, LABELS -> digit;
+        }));
+        object.withObjectProperty("metadata").put("namespace", SAMPLE_NAMESPACE);
+        return object;
+    }
+
+    private boolean mayWrite(Optional<String> user, Resource resource, String role, ObjectTemplate template) {
+        try {
+            return may(user, template.createOnly() ? "create" : "update", resource, "")
+                    && (role.isEmpty() || mayBind(user, role));
+        } catch (ApiException e) {
+            // Not everyone who plans may ask about another's rights.
+            if (e.isForbidden()) {
+                return true;
+            }
+            throw e;
+        }
+    }
+
+    private boolean mayBind(Optional<String> user, String role) {
+        return may(user, "bind", Resource.clusterScoped(Kind.RBAC + "/v1", "ClusterRole", "clusterroles"), role);
+    }
+
+    private boolean may(Optional<String> user, String verb, Resource resource, String name) {
+        ObjectNode spec = Json.object();
+        user.ifPresent(other -> spec.put("user", other)
+                .putArray("groups")
+                .add("system:serviceaccounts")
+                .add("system:authenticated"));
+        spec.set(
+                "resourceAttributes",
+                Json.tree(new ResourceAttributes(
+                        verb, resource.kind().group(), "", resource.plural(), SAMPLE_NAMESPACE, name)));
+        return reviews.computeIfAbsent(spec, unused -> api().allows(spec));
+    }
+
+    private Cluster api() {
+        Duration left = Duration.ofNanos(deadline - System.nanoTime());
+        if (left.toMillis() <= 0) {
+            throw new ApiException(0, "there was no time left");
+        }
+        return cluster.withTimeout(left);
+    }
+}

@@ -1,0 +1,48 @@
+package dev.nsmith.reconcile;
+
+import dev.nsmith.model.CacheStatus;
+import dev.nsmith.model.Owner;
+import dev.nsmith.objects.Diff;
+import dev.nsmith.objects.ObjectAction;
+import dev.nsmith.plan.Change;
+import dev.nsmith.plan.Facts;
+import dev.nsmith.plan.Plan;
+import dev.nsmith.plan.PlanInput;
+import dev.nsmith.plan.Planner;
+import dev.nsmith.provision.Observer;
+import dev.nsmith.rules.Rule;
+import java.time.Instant;
+import java.util.List;
+import java.util.Set;
+
+/** What enforcing a rule that is in Audit mode would do to one namespace. */
+record AuditResult(String rule, boolean matches, boolean wouldChange) {
+    /** The audited rules that could match, or have something here to take back. */
+    static List<Rule> concerning(Plan plan) {
+        return plan.facts().rules().audited().stream()
+                .filter(rule -> rule.match().identityMismatch(plan.after().name(), Instant.MAX) == null
+                        || plan.managed().owners().contains(plan.facts().owner(rule)))
+                .toList();
+    }
+
+    /** Adds the rule to {@code pending} while one of its kinds is still being listed. */
+    static AuditResult of(Rule rule, Plan plan, Observer observer, Set<Owner> pending) {
+        Facts facts = plan.facts()
+                .withRules(plan.facts().rules().enforcing(rule), plan.facts().now());
+        Plan enforced = Planner.plan(PlanInput.stored(plan.after()).unattended(), facts, plan.takeBack());
+        boolean matches = enforced.trace().applied().contains(rule.name());
+        if (!Change.ofKeys(enforced.changes()).isEmpty()) {
+            return new AuditResult(rule.name(), matches, true);
+        }
+        Owner owner = facts.owner(rule);
+        Diff diff = observer.diff(enforced, (read, error) -> {});
+        if (diff.all(ObjectAction.Hold.class).stream().anyMatch(hold -> hold.cache() == CacheStatus.STARTING)) {
+            pending.add(owner);
+        }
+        return new AuditResult(
+                rule.name(),
+                matches,
+                diff.all(ObjectAction.Write.class).stream()
+                        .anyMatch(write -> write.owner().equals(owner)));
+    }
+}

@@ -1,0 +1,96 @@
+package dev.nsmith.reconcile;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.nsmith.model.DesiredObject;
+import dev.nsmith.model.Owner;
+import dev.nsmith.model.Problem;
+import dev.nsmith.model.Reason;
+import dev.nsmith.objects.Diff;
+import dev.nsmith.plan.Plan;
+import dev.nsmith.rules.RuleSet;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+
+/**
+ * Makes an object wait before it is taken back because of a rule's edit, so that the edit can be undone. A change of
+ * the namespace itself acts at once. What a new leader cannot tell apart waits.
+ */
+final class PruneDelay {
+    /** The last look at a namespace, with a hash of its users' own keys. */
+    private record Seen(RuleSet rules, int usersKeys, Map<DesiredObject.Id, Instant> due) {}
+
+    private final Duration wait;
+    private final Map<String, Seen> seen = new ConcurrentHashMap<>();
+    private volatile Instant rulesChangedAt = Instant.MIN;
+
+    PruneDelay(Duration wait) {
+        this.wait = wait;
+    }
+
+    void rulesChanged(Instant now) {
+        rulesChangedAt = now;
+    }
+
+    void forget(String namespace) {
+        seen.remove(namespace);
+    }
+
+    /** Notes what is unwanted now, and returns when each object that still waits is due. */
+    Map<DesiredObject.Id, Instant> waiting(Diff diff) {
+        Plan plan = diff.plan();
+        Instant now = plan.facts().now();
+        RuleSet rules = plan.facts().rules();
+        int usersKeys = plan.trace().own().hashCode();
+        Map<DesiredObject.Id, Instant> due = new HashMap<>();
+        seen.compute(plan.after().name(), (name, last) -> {
+            // An edit can also arrive a moment later, through a key that a parent passes down.
+            boolean itsOwnDoing = last != null
+                    && last.rules.equals(rules)
+                    && (last.usersKeys != usersKeys || rulesChangedAt.plus(wait).isBefore(now));
+            Instant fresh = itsOwnDoing ? now : now.plus(wait);
+            diff.unwanted().forEach((id, owner) -> {
+                // A deleted rule has had its wait by the time that it releases anything.
+                if (owner.isRule()
+                        && rules.isValid(owner.name())
+                        && plan.releases().test(owner)
+                        && !plan.trace().heldObjects().contains(id)) {
+                    due.put(id, last == null ? fresh : last.due.getOrDefault(id, fresh));
+                }
+            });
+            return due.isEmpty() && plan.managed().kinds().isEmpty()
+                    ? null
+                    : new Seen(rules, usersKeys, Map.copyOf(due));
+        });
+        due.values().removeIf(time -> !time.isAfter(now));
+        return due;
+    }
+
+    /** One for each rule, with what goes and when. */
+    static List<Problem> problems(Diff diff, Map<DesiredObject.Id, Instant> waiting) {
+        Map<Owner, List<DesiredObject.Id>> byOwner = waiting.keySet().stream()
+                .collect(Collectors.groupingBy(
+                        id -> requireNonNull(diff.unwanted().get(id))));
+        return byOwner.entrySet().stream()
+                .map(each -> each.getKey()
+                        .problem(
+                                Reason.PRUNE_PENDING,
+                                each.getValue().stream()
+                                                .map(String::valueOf)
+                                                .sorted()
+                                                .collect(Collectors.joining(", ")) + " will be taken back at "
+                                        + Collections.min(each.getValue().stream()
+                                                        .map(waiting::get)
+                                                        .toList())
+                                                .truncatedTo(ChronoUnit.SECONDS)
+                                        + "; undo the rule's edit before then to keep that"))
+                .toList();
+    }
+}
