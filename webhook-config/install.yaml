@@ -772,7 +772,7 @@ webhooks:
             && object.metadata.?annotations[?'nsmith.dev/managed'] != oldObject.metadata.?annotations[?'nsmith.dev/managed']
           || has(object.metadata.labels) && object.metadata.labels.exists(key,
             key.endsWith('.tree.nsmith.dev/depth') && object.metadata.labels[?key] != oldObject.metadata.?labels[?key]))
-      && !(has(request.name) && request.name in ["kube-node-lease","kube-public","kube-system","nsmith-system"])
+      && !(has(request.name) && (request.name in ["kube-node-lease","kube-public","kube-system","nsmith-system"]))
       && request.userInfo.username != 'system:serviceaccount:nsmith-system:nsmith'
       && !authorizer.group('nsmith.dev').resource('namespacerules').check('update').allowed()
 - name: ordinary.nsmith.dev
@@ -804,7 +804,7 @@ webhooks:
       (object != null
         || oldObject.metadata.?labels[?'dana.hns.io/parent'].hasValue()
         || oldObject.metadata.?annotations[?'dana.hns.io/role'].orValue('') == 'root')
-      && !(has(request.name) && request.name in ["kube-node-lease","kube-public","kube-system","nsmith-system"])
+      && !(has(request.name) && (request.name in ["kube-node-lease","kube-public","kube-system","nsmith-system"]))
       && request.userInfo.username != 'system:serviceaccount:nsmith-system:nsmith'
   failurePolicy: Ignore
 ---

@@ -9,6 +9,7 @@ imagePullSecrets: []
 # Any of hierarchy, brokers, views, policies. Permissions follow this list.
 features: [hierarchy, brokers]
 # Never touched, beside kube-system, kube-public, kube-node-lease and the release's namespace.
+# A trailing * matches any rest, as in "openshift-*".
 excludeNamespaces: []
 
 # NamespaceRule specs by name. They belong to the release; rules applied with kubectl work beside them.

@@ -35,14 +35,14 @@ guarded:
           && object.metadata.?annotations[?'nsmith.dev/managed'] != oldObject.metadata.?annotations[?'nsmith.dev/managed']
         || has(object.metadata.labels) && object.metadata.labels.exists(key,
           key.endsWith('.tree.nsmith.dev/depth') && object.metadata.labels[?key] != oldObject.metadata.?labels[?key]))
-    && !(has(request.name) && request.name in ${excluded})
+    && !(has(request.name) && (${excluded}))
     && request.userInfo.username != '${user}'
     && !authorizer.group('nsmith.dev').resource('namespacerules').check('update').allowed()
   withoutHierarchy: |-
     (has(request.subResource) || object.metadata.?annotations[?'nsmith.dev/managed'].hasValue())
     && (oldObject == null
       || object.metadata.?annotations[?'nsmith.dev/managed'] != oldObject.metadata.?annotations[?'nsmith.dev/managed'])
-    && !(has(request.name) && request.name in ${excluded})
+    && !(has(request.name) && (${excluded}))
     && request.userInfo.username != '${user}'
     && !authorizer.group('nsmith.dev').resource('namespacerules').check('update').allowed()
 
@@ -59,10 +59,10 @@ ordinary:
     (object != null
       || oldObject.metadata.?labels[?'dana.hns.io/parent'].hasValue()
       || oldObject.metadata.?annotations[?'dana.hns.io/role'].orValue('') == 'root')
-    && !(has(request.name) && request.name in ${excluded})
+    && !(has(request.name) && (${excluded}))
     && request.userInfo.username != '${user}'
   withoutHierarchy: |-
-    !(has(request.name) && request.name in ${excluded})
+    !(has(request.name) && (${excluded}))
     && request.userInfo.username != '${user}'
 
 # Fails open, so that rules can be applied while nsmith is down. An invalid one then shows Ready=False.

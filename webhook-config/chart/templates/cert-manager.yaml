@@ -5,6 +5,8 @@ metadata:
   {{- include "nsmith.metadata" . | nindent 2 }}
 spec:
   secretName: nsmith-cert-manager-tls
+  # A SelfSigned issuer makes this the issuer's name too, and Java refuses a certificate whose issuer has none.
+  commonName: nsmith.{{ .Release.Namespace | trunc 53 }}.svc
   dnsNames: [nsmith.{{ .Release.Namespace }}.svc]
   privateKey: {algorithm: ECDSA, size: 256}
   issuerRef: {{ .Values.certManager.issuerRef | default (dict "kind" "Issuer" "name" "nsmith") | toJson }}

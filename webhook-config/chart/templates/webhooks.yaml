@@ -1,7 +1,16 @@
 {{- $parts := .Files.Get "files/webhooks.yaml" | fromYaml }}
 {{- $hierarchy := has "hierarchy" .Values.features }}
 {{- $always := list "kube-system" "kube-public" "kube-node-lease" .Release.Namespace }}
-{{- $excluded := concat $always (.Values.excludeNamespaces | default list) | uniq | sortAlpha | toJson }}
+{{- $names := list }}
+{{- $prefixes := "" }}
+{{- range concat $always (.Values.excludeNamespaces | default list) | uniq | sortAlpha }}
+{{- if hasSuffix "*" . }}
+{{- $prefixes = printf "%s || request.name.startsWith('%s')" $prefixes (trimSuffix "*" .) }}
+{{- else }}
+{{- $names = append $names . }}
+{{- end }}
+{{- end }}
+{{- $excluded := printf "request.name in %s%s" (toJson $names) $prefixes }}
 {{- $user := printf "system:serviceaccount:%s:nsmith" .Release.Namespace }}
 {{- $_ := set $parts.ordinary.entry "failurePolicy" .Values.failurePolicy -}}
 apiVersion: admissionregistration.k8s.io/v1

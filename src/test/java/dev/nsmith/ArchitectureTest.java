@@ -23,6 +23,8 @@ class ArchitectureTest {
             "rules managed hierarchy rancher",
             "plan",
             "objects admission",
+            "tls",
+            "kubeconfig",
             "cluster",
             "controller",
             "source caches certs install provision policies",
@@ -98,9 +100,10 @@ class ArchitectureTest {
 
     @Test
     void eachLibraryStaysInItsPackages() {
-        confine("cluster", "io.fabric8..");
+        confine("kubeconfig", "io.fabric8..");
+        confine("kubeconfig cluster", "okhttp3..");
         confine("webhook", "io.javalin..", "org.eclipse.jetty..", "com.github.fge..");
-        confine("certs", "org.bouncycastle..");
+        confine("certs tls", "org.bouncycastle..");
         confine("metrics", "io.prometheus..");
         confine("cli", "picocli..");
     }

@@ -38,10 +38,13 @@ public final class Admission {
     public static Verdict decide(NamespaceRequest request, Facts facts, TakeBack takeBack, Lookups server) {
         Settings settings = facts.settings();
         // The registration leaves these out too, but may have been made with other flags.
-        if (settings.excludes(request.namespace().name()) || request.user().equals(settings.serviceAccountUser())) {
+        if (settings.excludes(request.namespace().name())
+                || settings.excludesAllFrom(request.generateName())
+                || request.user().equals(settings.serviceAccountUser())) {
             return Verdict.Admit.UNCHANGED;
         }
-        return new Admission(request, facts, takeBack, new MemoisedLookups(server)).decide();
+        return SizeGuard.beforePlanning(request)
+                .orElseGet(new Admission(request, facts, takeBack, new MemoisedLookups(server))::decide);
     }
 
     private Verdict decide() {
@@ -60,17 +63,22 @@ public final class Admission {
         PlanInput input = Trust.ofAnyone(request, facts);
         Plan plan = plan(input, request.stored());
         // Who is asking matters only if the record that they sent would not stand anyway.
-        if (plan.changeTo(Keys.RECORD).isPresent() && (Trust.bringsRecord(request) || Trust.restores(request))) {
+        if (Trust.restores(request) || (plan.changeTo(Keys.RECORD).isPresent() && Trust.bringsRecord(request))) {
             if (lookups.allows(Trust.ADMINISTER)) {
                 PlanInput believed = Trust.ofAdministrator(request);
-                return clearWithRancher(believed, plan(believed, request.namespace()), request.namespace(), warnings);
+                // What was backed up is taken as it is. An update is judged against what it replaces.
+                Namespace baseline = request.stored() == null || Trust.bringsRecord(request)
+                        ? request.namespace()
+                        : request.stored();
+                return clearWithRancher(believed, plan(believed, baseline), baseline, warnings);
             }
             Optional<Verdict> refusal = lookups.refuseIfUnanswered(Trust.ADMINISTER, "send a record");
             if (refusal.isPresent()) {
                 return refusal.get();
             }
         }
-        return clearWithRancher(input, plan, request.stored(), warnings);
+        return SizeGuard.afterPlanning(request, plan)
+                .orElseGet(() -> clearWithRancher(input, plan, request.stored(), warnings));
     }
 
     /** Takes back only what the request itself causes: this replica's rules may be a moment out of date. */

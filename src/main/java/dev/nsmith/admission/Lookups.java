@@ -12,6 +12,11 @@ public interface Lookups {
     /** Empty if there is no such namespace. */
     Optional<Namespace> namespace(String name);
 
+    /** All the keys of a namespace that is too large to cache, if they can be read in time. */
+    default Namespace whole(Namespace abridged) {
+        return abridged;
+    }
+
     /** What would be orphaned without this namespace, sorted. */
     List<String> children(String name);
 

@@ -13,6 +13,8 @@ final class MemoisedLookups {
     private final Map<ResourceAttributes, Optional<Boolean>> reviews = new HashMap<>();
     private final Map<String, Optional<Namespace>> namespaces = new HashMap<>();
 
+    private final Map<String, Namespace> wholes = new HashMap<>();
+
     MemoisedLookups(Lookups server) {
         this.server = server;
     }
@@ -41,7 +43,8 @@ final class MemoisedLookups {
     /** The cached tree, corrected by whatever is read live. */
     Tree over(Tree cached) {
         return cached.withLookup(
-                name -> namespaces.containsKey(name) ? namespaces.get(name).orElse(null) : cached.get(name));
+                name -> namespaces.containsKey(name) ? namespaces.get(name).orElse(null) : cached.get(name),
+                abridged -> wholes.computeIfAbsent(abridged.name(), unused -> server.whole(abridged)));
     }
 
     private Optional<Boolean> review(ResourceAttributes access) {

@@ -36,17 +36,23 @@ final class Trust {
                 && StoredRecord.of(request.namespace()).state() != StoredRecord.State.MISPLACED;
     }
 
-    /** Whether it says that it restores a namespace, which an administrator does without becoming its creator. */
+    /**
+     * Whether it says that it restores a namespace, which an administrator does without becoming its creator. Velero sends
+     * a namespace as it was backed up, record and all, and adds no label of its own.
+     */
     static boolean restores(NamespaceRequest request) {
-        return request.stored() == null && request.namespace().get(Keys.RESTORED) != null;
+        return (request.stored() == null && request.sentRecord() && bringsRecord(request))
+                || (request.namespace().get(Keys.RESTORED) != null && request.edits(Keys.RESTORED));
     }
 
     static PlanInput ofAdministrator(NamespaceRequest request) {
-        PlanInput input = bringsRecord(request)
-                ? PlanInput.stored(request.namespace())
-                : ofStoredRecord(request).createdBy(null);
-        boolean creates = request.stored() == null && !restores(request);
-        return creates && input.record().managed().creator() == null ? input.createdBy(request.user()) : input;
+        PlanInput input = bringsRecord(request) ? PlanInput.stored(request.namespace()) : ofStoredRecord(request);
+        if (restores(request)) {
+            return (request.stored() == null && !bringsRecord(request) ? input.createdBy(null) : input).restored(true);
+        }
+        return request.stored() == null && input.record().managed().creator() == null
+                ? input.createdBy(request.creator())
+                : input;
     }
 
     /**
@@ -86,7 +92,11 @@ final class Trust {
                 Set.of(),
                 before.wasInTree() || DerivedKeys.showsMembership(namespace),
                 true);
-        return request.stored() == null ? input.createdBy(request.user()) : input;
+        if (request.stored() == null) {
+            return input.createdBy(request.creator());
+        }
+        // Anyone may end the wait for a restore, by dropping the label.
+        return request.edits(Keys.RESTORED) && namespace.get(Keys.RESTORED) == null ? input.restored(false) : input;
     }
 
     /** The creator is the requester in any case. A rule that our first patch made stop matching still gets to keep that. */
@@ -96,7 +106,7 @@ final class Trust {
                 .collect(Collectors.toSet());
         Managed managed = input.record().managed();
         return input.withRecord(input.record()
-                .with(new Managed(managed.namespace(), Map.of(), managed.creator(), users, Set.of(), Map.of())));
+                .with(new Managed(managed.namespace(), Map.of(), managed.creator(), users, Set.of(), Map.of(), false)));
     }
 
     private static boolean isOurs(Owner owner, Facts facts) {

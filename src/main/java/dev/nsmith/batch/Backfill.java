@@ -1,5 +1,6 @@
 package dev.nsmith.batch;
 
+import dev.nsmith.cluster.ApiException;
 import dev.nsmith.cluster.Cluster;
 import dev.nsmith.cluster.Threads;
 import dev.nsmith.controller.Batch;
@@ -9,6 +10,7 @@ import dev.nsmith.hierarchy.Position;
 import dev.nsmith.model.Feature;
 import dev.nsmith.model.ObjectChange;
 import dev.nsmith.model.Problem;
+import dev.nsmith.model.Reason;
 import dev.nsmith.model.Settings;
 import dev.nsmith.plan.Facts;
 import dev.nsmith.plan.Plan;
@@ -98,6 +100,12 @@ public final class Backfill {
             sync.all(plan, result);
             result.undone.forEach(change -> walk.fail(
                     name, "a webhook put back " + change.key() + "; see whether a rule in the cluster sets it"));
+            plan.problems().stream()
+                    .filter(problem -> problem.reason() == Reason.UNREADABLE)
+                    .findAny()
+                    .ifPresent(problem -> {
+                        throw new ApiException(503, problem.describe());
+                    });
             if (result.passingFault().isPresent()) {
                 throw result.passingFault().get();
             }

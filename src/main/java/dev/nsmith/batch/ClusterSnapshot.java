@@ -25,6 +25,7 @@ import dev.nsmith.report.Report;
 import dev.nsmith.rules.RuleSet;
 import dev.nsmith.source.Exclusions;
 import dev.nsmith.source.RuleLister;
+import dev.nsmith.util.Shape;
 import dev.nsmith.util.UserError;
 import java.util.List;
 import java.util.Map;
@@ -51,7 +52,8 @@ public final class ClusterSnapshot extends Snapshot {
         this.caches = caches;
         this.lister = lister;
         this.stored = lister == null ? RuleSet.EMPTY : rules;
-        this.observer = new Observer(cluster, caches.settings(), new Observer.Listener() {});
+        // A plan names the other managers of an object that it would adopt.
+        this.observer = new Observer(cluster.reading(Shape.ALL), caches.settings(), new Observer.Listener() {});
     }
 
     /** With null for {@code fromFiles}, the rules are the cluster's. */
@@ -78,12 +80,15 @@ public final class ClusterSnapshot extends Snapshot {
         walk.run(READERS, metrics, plan -> {
             observer.await(plan).ifPresent(why -> walk.fail(plan.after().name(), why));
             SyncResult result = new SyncResult(plan, observer.sources());
-            walk.add(plan, result.preview(observer.diff(plan, result::failed), write -> tryOut(write, result)));
+            walk.add(
+                    plan,
+                    result.preview(observer.diff(plan, result::failed, read -> {}), write -> tryOut(write, result)));
         });
         Map<String, NamespaceResult> results = Map.copyOf(walk.results());
         if (results.values().stream().anyMatch(PlanWarnings::overwrites)) {
             // The caches leave out managed fields.
-            cluster.list(Resource.NAMESPACES, "", "", object -> {
+            cluster.reading(Shape.of("name", "managedFields").under("metadata"))
+                    .list(Resource.NAMESPACES, "", "", object -> {
                         NamespaceResult result =
                                 results.get(object.at("/metadata/name").asText());
                         return result == null

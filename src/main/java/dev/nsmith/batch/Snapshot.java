@@ -75,8 +75,11 @@ public abstract class Snapshot implements Subscription {
             throw new UserError(
                     "namespace " + name + " is excluded, so no rule applies to it and nsmith never touches it");
         }
-        Namespace found = Objects.requireNonNullElseGet(
-                facts.tree().get(name), () -> Namespace.named(name, Map.of()).withNameLabel());
+        Namespace found = TreeWalk.whole(
+                Objects.requireNonNullElseGet(
+                        facts.tree().get(name),
+                        () -> Namespace.named(name, Map.of()).withNameLabel()),
+                facts);
         Map<Key, String> keys = new HashMap<>(found.keys());
         labels.forEach((key, value) -> keys.put(Key.label(key), value));
         PlanInput input = PlanInput.stored(found.withKeys(keys));

@@ -57,8 +57,8 @@ final class TreeWalk {
                             level,
                             threads,
                             metrics,
-                            name -> job.accept(
-                                    Planner.plan(PlanInput.stored(requireNonNull(chosen.get(name))), facts, takeBack)))
+                            name -> job.accept(Planner.plan(
+                                    PlanInput.stored(whole(requireNonNull(chosen.get(name)), facts)), facts, takeBack)))
                     .forEach(this::fail);
         }
     }
@@ -70,9 +70,19 @@ final class TreeWalk {
                     requireNonNull(facts.tree().get(position.ancestors().get(i)));
             planned.put(
                     above.name(),
-                    Planner.plan(PlanInput.stored(above), facts, takeBack).after());
+                    Planner.plan(PlanInput.stored(whole(above, facts)), facts, takeBack)
+                            .after());
         }
         return Planner.plan(input, facts, takeBack);
+    }
+
+    /** Throws an {@link ApiException} that is worth another try. */
+    static Namespace whole(Namespace namespace, Facts facts) {
+        Namespace whole = facts.tree().whole(namespace);
+        if (whole.abridged()) {
+            throw new ApiException(503, "cannot read the large namespace " + namespace.name() + " in time");
+        }
+        return whole;
     }
 
     boolean includes(String namespace) {

@@ -34,6 +34,7 @@ public final class Caches implements Tree, Subscription {
     private final boolean rulesFromFiles;
 
     private final Watch<Namespace> namespaces;
+    private final LargeNamespaces large;
     private final Store<Namespace>.Index byParent;
     private final Watch<Subnamespace> subnamespaces;
     private final Store<Subnamespace>.Index byHolder;
@@ -44,7 +45,10 @@ public final class Caches implements Tree, Subscription {
         this.settings = settings;
         this.rancherOptions = rancherOptions;
         this.rulesFromFiles = rulesFromFiles;
-        namespaces = cluster.watch(Selection.all(Resource.NAMESPACES.kind()), Namespace::from);
+        namespaces = cluster.watch(
+                Selection.all(Resource.NAMESPACES.kind()),
+                object -> Namespace.from(object).bounded());
+        large = new LargeNamespaces(cluster);
         byParent = namespaces
                 .store()
                 .index(namespace ->
@@ -100,6 +104,11 @@ public final class Caches implements Tree, Subscription {
     @Override
     public @Nullable Namespace get(String name) {
         return settings.excludes(name) ? null : anyNamespace(name);
+    }
+
+    @Override
+    public Namespace whole(Namespace namespace) {
+        return namespace.abridged() ? large.whole(namespace) : namespace;
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.nsmith.certs;
 
+import dev.nsmith.tls.Pem;
 import java.security.GeneralSecurityException;
 import java.security.PrivateKey;
 import java.security.cert.X509Certificate;

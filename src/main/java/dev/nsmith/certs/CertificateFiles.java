@@ -3,6 +3,7 @@ package dev.nsmith.certs;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 
 import dev.nsmith.model.Syntax;
+import dev.nsmith.tls.Pem;
 import dev.nsmith.util.Text;
 import dev.nsmith.util.UserError;
 import java.io.IOException;

@@ -2,6 +2,7 @@ package dev.nsmith.certs;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.nsmith.tls.Pem;
 import dev.nsmith.util.Json;
 import java.security.GeneralSecurityException;
 import java.security.cert.X509Certificate;

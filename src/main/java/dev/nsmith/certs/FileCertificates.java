@@ -2,6 +2,7 @@ package dev.nsmith.certs;
 
 import dev.nsmith.controller.WorkQueue;
 import dev.nsmith.metrics.Metrics;
+import dev.nsmith.tls.Pem;
 import dev.nsmith.util.Subscription;
 import dev.nsmith.util.UserError;
 import java.nio.file.Path;

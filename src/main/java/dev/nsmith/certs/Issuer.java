@@ -1,5 +1,6 @@
 package dev.nsmith.certs;
 
+import dev.nsmith.tls.Pem;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.security.GeneralSecurityException;

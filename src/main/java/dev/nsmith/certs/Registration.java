@@ -3,6 +3,7 @@ package dev.nsmith.certs;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.nsmith.model.Resource;
+import dev.nsmith.tls.Pem;
 import dev.nsmith.util.Json;
 import java.net.URI;
 import java.security.GeneralSecurityException;

@@ -1,6 +1,6 @@
 package dev.nsmith.certs;
 
-import java.io.IOException;
+import dev.nsmith.tls.Pem;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.PrivateKey;
@@ -13,8 +13,6 @@ import java.util.TreeSet;
 
 /** A certificate, any intermediates that follow it, and its key. */
 public final class ServingCertificate {
-    /** Of the key in {@link #keyStore()}. Java demands one; the store never leaves memory. */
-    public static final String PASSWORD = "in-memory";
 
     private final List<X509Certificate> chain;
     private final PrivateKey key;
@@ -37,12 +35,8 @@ public final class ServingCertificate {
 
     public KeyStore keyStore() {
         try {
-            // PKCS12 would spend 10,000 hash rounds on each store and each read of the key.
-            KeyStore store = KeyStore.getInstance("JKS");
-            store.load(null, null);
-            store.setKeyEntry("serving", key, PASSWORD.toCharArray(), chain.toArray(X509Certificate[]::new));
-            return store;
-        } catch (GeneralSecurityException | IOException e) {
+            return Pem.keyStore(chain, key);
+        } catch (GeneralSecurityException e) {
             throw new IllegalStateException("cannot hold a key in memory", e);
         }
     }

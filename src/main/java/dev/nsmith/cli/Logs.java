@@ -8,9 +8,9 @@ import java.time.temporal.ChronoUnit;
 import java.util.logging.ConsoleHandler;
 import java.util.logging.Formatter;
 import java.util.logging.Level;
-import java.util.logging.LogManager;
 import java.util.logging.LogRecord;
 import java.util.logging.Logger;
+import java.util.stream.Stream;
 
 /** One line on standard error for each message, whatever text it holds. */
 final class Logs {
@@ -28,7 +28,7 @@ final class Logs {
 
     /** Libraries stay silent: what goes wrong in them reaches us as an exception, and we say it better. */
     static void configure(Format format) {
-        LogManager.getLogManager().reset();
+        Stream.of(Logger.getLogger("").getHandlers()).forEach(Logger.getLogger("")::removeHandler);
         ConsoleHandler handler = new ConsoleHandler();
         handler.setFormatter(new Formatter() {
             @Override

@@ -50,6 +50,7 @@ final class Nsmith {
     private Nsmith() {}
 
     public static void main(String[] args) {
+        System.setProperty("java.util.logging.manager", LastingLogManager.class.getName());
         Logs.configure(Logs.Format.TEXT);
         System.exit(commandLine().execute(args));
     }

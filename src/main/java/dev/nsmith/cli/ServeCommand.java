@@ -1,6 +1,6 @@
 package dev.nsmith.cli;
 
-import dev.nsmith.certs.Pem;
+import dev.nsmith.tls.Pem;
 import dev.nsmith.util.UserError;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;

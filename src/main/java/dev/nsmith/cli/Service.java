@@ -24,7 +24,7 @@ import dev.nsmith.util.Subscription;
 import dev.nsmith.util.Text;
 import dev.nsmith.webhook.AdmissionLog;
 import dev.nsmith.webhook.ApiLookups;
-import dev.nsmith.webhook.HealthServer;
+import dev.nsmith.webhook.HttpServer;
 import dev.nsmith.webhook.Mutator;
 import dev.nsmith.webhook.RuleValidator;
 import dev.nsmith.webhook.WarmUp;
@@ -77,8 +77,8 @@ final class Service {
         boolean rulesFromFiles = !shared.rulePaths().isEmpty();
         RuleSource files = rulesFromFiles ? own(RuleFileWatcher.start(shared.rulePaths(), metrics)) : null;
         Certificates given = options.certDir() == null ? null : own(FileCertificates.start(options.certDir(), metrics));
-        WebhookServer.requireFree(options.webhook());
-        own(HealthServer.start(options.health(), () -> unready, metrics));
+        HttpServer.requireFree(options.webhook());
+        HttpServer http = own(new HttpServer(options.health(), () -> unready, metrics));
 
         Cluster cluster = shared.connect(metrics);
         Caches caches = own(new Caches(cluster, settings, options.rancher(), rulesFromFiles));
@@ -94,9 +94,10 @@ final class Service {
         Mutator mutator = new Mutator(
                 () -> caches.facts(rules.current()),
                 () -> caches.isSynced() && rules.isSynced(),
-                user -> new ApiLookups(cluster, metrics, caches, user),
+                (user, left) -> new ApiLookups(cluster, metrics, caches, user, left),
                 log::admitted);
         WebhookServer server = own(new WebhookServer(
+                http,
                 options.webhook(),
                 certificates.current().orElseThrow(),
                 options.clientCa(),
@@ -110,7 +111,7 @@ final class Service {
 
         // Last, because the classes that the other parts load would undo compiled code.
         unready = Optional.of("warming up");
-        WarmUp.run(certificates.current().orElseThrow(), options.warmUp());
+        WarmUp.run(http, certificates.current().orElseThrow(), options.warmUp());
         await("the registration to trust the certificate", certificates::isReady);
         serving = server;
         unready = Optional.empty();

@@ -59,7 +59,8 @@ final class SharedFlags {
             paramLabel = "NAME",
             split = ",",
             order = 106,
-            description = "Namespaces never to touch, beside Kubernetes' and nsmith's own.")
+            description =
+                    "Namespaces never to touch, beside Kubernetes' and nsmith's own. A trailing * matches any rest.")
     private List<String> excluded = new ArrayList<>();
 
     Cluster connect(Metrics metrics) {
@@ -88,7 +89,13 @@ final class SharedFlags {
     Settings settings() {
         List<String> names = words(excluded.stream());
         Syntax.requireNamespaceName("--namespace", namespace);
-        names.forEach(name -> Syntax.requireNamespaceName("--exclude-namespaces", name));
+        for (String name : names) {
+            if (!Syntax.isExclusion(name)) {
+                throw new UserError(
+                        "--exclude-namespaces: " + Text.quote(name)
+                                + " is not a namespace name (up to 63 of a-z, 0-9 and -), nor the start of one with a trailing *");
+            }
+        }
         Set<Feature> chosen = words(Arrays.stream(features.split(",", -1))).stream()
                 .map(SharedFlags::feature)
                 .collect(Collectors.toSet());

@@ -34,7 +34,11 @@ final class TreeCommand implements Callable<Integer> {
         List<Namespace> namespaces;
         try (Cluster cluster = shared.connect(new Metrics())) {
             settings = Exclusions.addTo(own, cluster);
-            namespaces = cluster.list(Resource.NAMESPACES, "", "", Namespace::from);
+            namespaces = cluster.list(
+                    Resource.NAMESPACES,
+                    "",
+                    "",
+                    object -> Namespace.from(object).bounded());
         }
         namespaces.removeIf(namespace -> settings.excludes(namespace.name()));
         Tree tree = Tree.of(namespaces);

@@ -1,8 +1,13 @@
 package dev.nsmith.cli;
 
 import dev.nsmith.certs.ServingCertificate;
+import dev.nsmith.metrics.Metrics;
+import dev.nsmith.webhook.HttpServer;
 import dev.nsmith.webhook.WarmUp;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.Optional;
 import picocli.CommandLine.Command;
 
 /** Lets the packaging script train the ahead-of-time cache without a cluster. */
@@ -10,6 +15,9 @@ import picocli.CommandLine.Command;
 final class WarmUpCommand implements Runnable {
     @Override
     public void run() {
-        WarmUp.run(ServingCertificate.throwaway(), Duration.ofSeconds(3));
+        InetSocketAddress loopback = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
+        try (HttpServer http = new HttpServer(loopback, Optional::empty, new Metrics())) {
+            WarmUp.run(http, ServingCertificate.throwaway(), Duration.ofSeconds(3));
+        }
     }
 }

@@ -4,22 +4,25 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.nsmith.kubeconfig.Connection;
 import dev.nsmith.metrics.Metrics;
 import dev.nsmith.model.Kind;
 import dev.nsmith.model.Namespace;
 import dev.nsmith.model.Resource;
 import dev.nsmith.model.Settings;
 import dev.nsmith.util.Json;
+import dev.nsmith.util.Shape;
 import dev.nsmith.util.UserError;
-import java.io.BufferedReader;
 import java.net.URLEncoder;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -29,8 +32,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Cluster implements AutoCloseable {
 
-    /** Small, so that a parsed page is garbage before the collector would move it to the old generation. */
-    private static final int PAGE_SIZE = 100;
+    /** As kubectl asks for. */
+    private static final int PAGE_SIZE = 500;
 
     /** The longest that one request waits out {@code Retry-After}. */
     static final Duration PATIENCE = Duration.ofMinutes(5);
@@ -53,7 +56,7 @@ public final class Cluster implements AutoCloseable {
     /** Connects, or says within seconds why it cannot. */
     public static Cluster connect(@Nullable Path kubeconfig, @Nullable String context, Metrics metrics) {
         // Longer than a write takes that waits for someone's slow webhook.
-        Http http = new Http(Connection.open(kubeconfig, context), Duration.ofSeconds(35), () -> {});
+        Http http = new Http(new Connection(kubeconfig, context), Duration.ofSeconds(35), () -> {}, Shape.OBJECT);
         Cluster cluster = new Cluster(http, PATIENCE, metrics, () -> {});
         try {
             cluster.withTimeout(Duration.ofSeconds(8), PATIENCE).read("version");
@@ -72,12 +75,20 @@ public final class Cluster implements AutoCloseable {
     }
 
     Cluster withTimeout(Duration timeout, Duration newPatience) {
-        return new Cluster(new Http(http.client(), timeout, http.fence()), newPatience, metrics, beforeWrite);
+        return new Cluster(
+                new Http(http.connection(), timeout, http.fence(), http.shape()), newPatience, metrics, beforeWrite);
     }
 
     /** The same connection, with a check that follows every gate and may refuse the write by throwing. */
     public Cluster fenced(Runnable check) {
-        return new Cluster(new Http(http.client(), http.timeout(), check), patience, metrics, beforeWrite);
+        return new Cluster(
+                new Http(http.connection(), http.timeout(), check, http.shape()), patience, metrics, beforeWrite);
+    }
+
+    /** The same connection, which builds this much of each object. Otherwise that is all but its managed fields. */
+    public Cluster reading(Shape shape) {
+        return new Cluster(
+                new Http(http.connection(), http.timeout(), http.fence(), shape), patience, metrics, beforeWrite);
     }
 
     /** The same connection, with one more gate, which may delay each write or refuse it by throwing. */
@@ -152,22 +163,28 @@ public final class Cluster implements AutoCloseable {
         long limit = PAGE_SIZE;
         String next = "";
         while (true) {
+            List<T> page = new ArrayList<>();
+            String path = path(resource, selection) + "&limit=" + limit + "&continue=" + encode(next);
             try {
-                ObjectNode page = read(path(resource, selection) + "&limit=" + limit + "&continue=" + encode(next));
-                page.path("items")
-                        .forEach(item -> Optional.ofNullable(parser.apply(item)).ifPresent(items::add));
-                next = page.at("/metadata/continue").asText("");
+                JsonNode metadata = patiently(() -> http.list(
+                        path, item -> Optional.ofNullable(parser.apply(item)).ifPresent(page::add)));
+                items.addAll(page);
+                next = metadata.path("continue").asText("");
                 if (next.isEmpty()) {
-                    return page.at("/metadata/resourceVersion").asText();
+                    return metadata.path("resourceVersion").asText();
                 }
             } catch (ApiException e) {
-                if (e.code() != 410 || next.isEmpty()) {
+                if (e.code() == 410 && !next.isEmpty()) {
+                    // The continue token expired. Larger pages make sure that a new list ends some day.
+                    items.clear();
+                    next = "";
+                    limit *= 4;
+                } else if (page.size() > 1 && !patience.isZero()) {
+                    // The objects are so large that the page did not arrive in time.
+                    limit = page.size() / 2;
+                } else {
                     throw e;
                 }
-                // The continue token expired. Larger pages make sure that a new list ends some day.
-                items.clear();
-                next = "";
-                limit *= 4;
             }
         }
     }
@@ -240,18 +257,41 @@ public final class Cluster implements AutoCloseable {
 
     @Override
     public void close() {
-        http.client().close();
+        http.connection().close();
     }
 
     boolean serves(Resource resource, Selection selection) {
-        return find(path(resource, selection) + "&limit=1").isPresent();
+        try {
+            patiently(() -> http.list(path(resource, selection) + "&limit=1", item -> {}));
+            return true;
+        } catch (ApiException e) {
+            if (e.isNotFound()) {
+                return false;
+            }
+            throw e;
+        }
     }
 
-    /** The events after this version, one to a line, until the server ends the request at the end of the term. */
-    BufferedReader openWatch(Resource resource, Selection selection, String version, Duration term) {
+    /** Follows the events after this version, until the server ends the request at the end of the term or the listener returns false. */
+    void follow(
+            Resource resource,
+            Selection selection,
+            String version,
+            Duration term,
+            Runnable opened,
+            Predicate<JsonNode> listener) {
         String path = path(resource, selection) + "&watch=true&allowWatchBookmarks=true&timeoutSeconds="
                 + term.toSeconds() + "&resourceVersion=" + encode(version);
-        return patiently(() -> http.open(path, term.plusSeconds(3)));
+        Shape shape = Shape.of(Map.of("type", Shape.ALL, "object", http.shape()));
+        Http patient = withTimeout(term.plusSeconds(3)).http;
+        patiently(() -> patient.stream(path, events -> {
+            opened.run();
+            ObjectNode event = Json.object();
+            while (events.next(event, shape) && listener.test(event)) {
+                event = Json.object();
+            }
+            return event;
+        }));
     }
 
     private ObjectNode write(String verb, String method, Resource resource, String path, JsonNode body) {
@@ -278,7 +318,7 @@ public final class Cluster implements AutoCloseable {
         }
     }
 
-    private Http.Response send(String method, String path, @Nullable JsonNode body) {
+    private Http.Answer send(String method, String path, @Nullable JsonNode body) {
         return patiently(() -> http.send(method, path, body));
     }
 

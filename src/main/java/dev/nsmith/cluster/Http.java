@@ -1,76 +1,110 @@
 package dev.nsmith.cluster;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.nsmith.kubeconfig.Connection;
+import dev.nsmith.model.Settings;
 import dev.nsmith.util.Json;
+import dev.nsmith.util.Shape;
 import dev.nsmith.util.Text;
-import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.http.AsyncBody;
-import io.fabric8.kubernetes.client.http.HttpRequest;
-import io.fabric8.kubernetes.client.http.HttpResponse;
-import java.io.BufferedReader;
-import java.io.InputStreamReader;
+import dev.nsmith.util.TreeReader;
+import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
-import java.util.stream.Collectors;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import okhttp3.MediaType;
+import okhttp3.Request;
+import okhttp3.RequestBody;
+import okhttp3.Response;
 import org.jspecify.annotations.Nullable;
 
-/** Requests through the client's authenticated transport. Its DSL hides warnings, and reads before it patches. */
-record Http(KubernetesClient client, Duration timeout, Runnable fence) {
+/**
+ * Requests over a {@link Connection}, whose answers are read as they arrive.
+ *
+ * @param fence runs before each request that has a body
+ * @param shape what to build of each object
+ */
+record Http(Connection connection, Duration timeout, Runnable fence, Shape shape) {
+    private static final MediaType JSON = MediaType.get("application/json");
+    private static final MediaType MERGE_PATCH = MediaType.get("application/merge-patch+json");
+    private static final Pattern NAMESPACES = Pattern.compile("api/v1/namespaces(/[^/?]+)?(\\?.*)?");
 
-    record Response(ObjectNode object, List<String> warningHeaders) {}
+    record Answer(ObjectNode object, List<String> warningHeaders) {}
 
-    Response send(String method, String path, @Nullable JsonNode body) {
-        HttpRequest.Builder request = request(path).timeout(timeout.toMillis(), TimeUnit.MILLISECONDS);
+    interface Reading<T> {
+        T from(TreeReader json) throws IOException;
+    }
+
+    Answer send(String method, String path, @Nullable JsonNode body) {
+        Request.Builder request = request(path, "PartialObjectMetadata");
         if (body != null) {
             fence.run();
-            request.method(
-                    method,
-                    method.equals("PATCH") ? "application/merge-patch+json" : "application/json",
-                    body.toString());
+            request.method(method, RequestBody.create(Json.bytes(body), method.equals("PATCH") ? MERGE_PATCH : JSON));
         }
-        HttpResponse<byte[]> response = await(client.getHttpClient().sendAsync(request.build(), byte[].class));
-        String text = new String(response.body(), UTF_8);
-        if (!response.isSuccessful()) {
-            throw refusal(path, response, Json.parse(text));
-        }
-        return new Response(object(text), response.headers("Warning"));
-    }
-
-    /** Opens a response that goes on for long. It fails once the server has been silent for the given time. */
-    BufferedReader open(String path, Duration silence) {
-        BodyStream body = new BodyStream(silence);
-        HttpResponse<AsyncBody> response =
-                await(client.getHttpClient().consumeBytes(request(path).build(), body));
-        BufferedReader lines = new BufferedReader(new InputStreamReader(body.of(response.body()), UTF_8));
-        if (!response.isSuccessful()) {
-            throw refusal(path, response, Json.parse(lines.lines().collect(Collectors.joining())));
-        }
-        return lines;
-    }
-
-    static ObjectNode object(String text) {
-        try {
-            return Json.MAPPER.readValue(text, ObjectNode.class);
-        } catch (JsonProcessingException e) {
-            throw new ApiException("the API server's answer is not JSON", e);
+        try (Response response = connection.send(request.build(), timeout, false)) {
+            return new Answer(read(path, response, json -> object(json, shape)), response.headers("Warning"));
+        } catch (IOException e) {
+            throw unreachable(e);
         }
     }
 
-    private HttpRequest.Builder request(String path) {
-        return client.getHttpClient()
-                .newHttpRequestBuilder()
-                .uri(client.getConfiguration().getMasterUrl() + path);
+    /** Gives each item of one page to the consumer, and returns the list's metadata. */
+    JsonNode list(String path, Consumer<JsonNode> each) {
+        return get(path, "PartialObjectMetadataList", false, json -> json.list(shape, each));
     }
 
-    private static ApiException refusal(String path, HttpResponse<?> response, JsonNode status) {
+    /** Follows a response that goes on for long. It fails once the server has been silent for the time-out. */
+    <T> T stream(String path, Reading<T> reading) {
+        return get(path, "PartialObjectMetadata", true, reading);
+    }
+
+    private <T> T get(String path, String kind, boolean stream, Reading<T> reading) {
+        try (Response response = connection.send(request(path, kind).build(), timeout, stream)) {
+            return read(path, response, reading);
+        } catch (IOException e) {
+            throw unreachable(e);
+        }
+    }
+
+    private Request.Builder request(String path, String metadataKind) {
+        // Nothing uses a namespace's spec or status.
+        String accept = NAMESPACES.matcher(path).matches()
+                ? "application/json;as=" + metadataKind + ";g=meta.k8s.io;v=v1, application/json"
+                : "application/json";
+        return new Request.Builder()
+                .url(connection.server() + path)
+                .header("Accept", accept)
+                .header("Accept-Encoding", "identity")
+                .header("User-Agent", Settings.NAME);
+    }
+
+    private static <T> T read(String path, Response response, Reading<T> reading) throws IOException {
+        try (TreeReader json = new TreeReader(response.body().byteStream())) {
+            if (response.isSuccessful()) {
+                return reading.from(json);
+            }
+            ObjectNode status = Json.object();
+            try {
+                json.next(status, Shape.ALL);
+            } catch (JsonProcessingException fromAGateway) {
+                status.removeAll();
+            }
+            throw refusal(path, response, status);
+        }
+    }
+
+    private static ObjectNode object(TreeReader json, Shape shape) throws IOException {
+        ObjectNode object = Json.object();
+        if (!json.next(object, shape)) {
+            throw new IOException("its answer is empty");
+        }
+        return object;
+    }
+
+    private static ApiException refusal(String path, Response response, JsonNode status) {
         JsonNode details = status.path("details");
         // A 404 can also be about something that the request only refers to, such as a role.
         String missing = "/" + details.path("kind").asText() + "/"
@@ -89,21 +123,12 @@ record Http(KubernetesClient client, Duration timeout, Runnable fence) {
                 details.path("causes"));
     }
 
-    private <T> T await(CompletableFuture<T> response) {
-        try {
-            return response.get(timeout.toMillis(), TimeUnit.MILLISECONDS);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new ApiException("interrupted", e);
-        } catch (ExecutionException | TimeoutException e) {
-            throw new ApiException("cannot reach the API server at " + client.getMasterUrl() + ": " + rootCause(e), e);
-        } finally {
-            response.cancel(true);
-        }
-    }
-
-    /** The JDK's client gives no message for a refused connection or a time-out. */
-    static String rootCause(Throwable error) {
-        return Text.rootCause(error, error instanceof TimeoutException ? "no answer in time" : "no connection");
+    private ApiException unreachable(IOException error) {
+        String why = error instanceof InterruptedIOException
+                ? "no answer in time"
+                : error instanceof JsonProcessingException
+                        ? "its answer is not JSON, or is cut short"
+                        : Text.rootCause(error, "no connection");
+        return new ApiException("cannot reach the API server at " + connection.server() + ": " + why, error);
     }
 }

@@ -6,8 +6,6 @@ import dev.nsmith.model.CacheStatus;
 import dev.nsmith.model.Resource;
 import dev.nsmith.util.Listeners;
 import dev.nsmith.util.Subscription;
-import java.io.BufferedReader;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
@@ -15,6 +13,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -27,6 +26,8 @@ import org.slf4j.LoggerFactory;
 public final class Watch<T> implements Subscription {
     private static final Logger LOG = LoggerFactory.getLogger(Watch.class);
     private static final String RELISTING = "its version expired, so it is being listed again";
+    private static final Duration HICCUP = Duration.ofSeconds(10);
+    private static final Duration LONG_LIST = Duration.ofMinutes(2);
     private static final Duration TICK = Duration.ofSeconds(1);
     private static final Duration RETRY = Duration.ofSeconds(5);
 
@@ -41,10 +42,12 @@ public final class Watch<T> implements Subscription {
     private final Listeners statusListeners = new Listeners();
     private final CompletableFuture<Boolean> tried = new CompletableFuture<>();
     private final Thread thread;
+    private volatile boolean closed;
     private volatile CacheStatus status = CacheStatus.STARTING;
     private volatile String trouble = "not listed yet";
     private volatile @Nullable Resource resource;
     private volatile long currentAt = System.nanoTime();
+    private volatile long knownAt = System.nanoTime();
 
     Watch(Cluster cluster, Metrics metrics, Selection selection, Function<JsonNode, @Nullable T> parser) {
         this.cluster = cluster;
@@ -77,6 +80,14 @@ public final class Watch<T> implements Subscription {
     /** Why the status is not {@code SYNCED}. */
     public String trouble() {
         return trouble;
+    }
+
+    /** What is wrong, once it has lasted longer than an API server's restart or, if nothing has failed, than a long list. */
+    public Optional<String> lastingTrouble() {
+        Duration grace = trouble.equals(RELISTING) || status == CacheStatus.STARTING ? LONG_LIST : HICCUP;
+        return status.isKnown() || System.nanoTime() - knownAt < grace.toNanos()
+                ? Optional.empty()
+                : Optional.of("cannot watch " + selection.kind() + ": " + trouble);
     }
 
     /** How the kind is served, once that is known. */
@@ -118,6 +129,7 @@ public final class Watch<T> implements Subscription {
 
     @Override
     public void close() {
+        closed = true;
         thread.interrupt();
         metrics.forget(Metrics.Gauge.CACHE_STALENESS, selection.toString());
     }
@@ -127,14 +139,14 @@ public final class Watch<T> implements Subscription {
     }
 
     private void run() {
-        while (!thread.isInterrupted()) {
+        while (!closed) {
             try {
                 resource = findResource().orElse(null);
                 resource().ifPresentOrElse(this::follow, this::clear);
             } catch (RuntimeException e) {
                 // A 403 is not final: a starting API server gives it, and a role may be granted later.
                 boolean forbidden = e instanceof ApiException refusal && refusal.isForbidden();
-                if (!thread.isInterrupted()) {
+                if (!closed) {
                     become(forbidden ? CacheStatus.FORBIDDEN : CacheStatus.BROKEN, String.valueOf(e.getMessage()));
                 }
             }
@@ -156,32 +168,36 @@ public final class Watch<T> implements Subscription {
 
     /** Lists, and then watches from there until something fails. */
     private void follow(Resource served) {
-        String version = "";
-        while (!thread.isInterrupted()) {
-            if (version.isEmpty()) {
+        AtomicReference<String> version = new AtomicReference<>("");
+        while (!closed) {
+            if (version.get().isEmpty()) {
                 // Half a new list is not to be planned from, though it is no fault and raises no alarm.
                 if (status == CacheStatus.SYNCED) {
+                    knownAt = System.nanoTime();
                     trouble = RELISTING;
                     status = CacheStatus.BROKEN;
                     statusListeners.tell();
                 }
                 Set<String> listed = new HashSet<>();
-                version = cluster.list(served, selection, this::put, listed);
+                version.set(cluster.list(served, selection, this::put, listed));
                 store.retain(listed);
             }
             long opened = System.nanoTime();
-            try (BufferedReader events =
-                    cluster.withTimeout(RETRY, Cluster.PATIENCE).openWatch(served, selection, version, TERM)) {
-                currentAt = opened;
-                become(CacheStatus.SYNCED, "");
-                for (String line = events.readLine();
-                        line != null && !thread.isInterrupted();
-                        line = events.readLine()) {
-                    version = apply(Http.object(line));
-                }
-            } catch (IOException e) {
-                throw new ApiException(Http.rootCause(e), e);
-            }
+            cluster.follow(
+                    served,
+                    selection,
+                    version.get(),
+                    TERM,
+                    () -> {
+                        currentAt = opened;
+                        become(CacheStatus.SYNCED, "");
+                    },
+                    event -> {
+                        if (!closed) {
+                            version.set(apply(event));
+                        }
+                        return !closed;
+                    });
             // So that a server which ends every watch at once is not asked in a tight loop.
             Threads.sleep(TICK.minusNanos(System.nanoTime() - opened));
         }
@@ -210,14 +226,21 @@ public final class Watch<T> implements Subscription {
         try {
             store.set(key, parser.apply(object));
         } catch (RuntimeException e) {
+            metrics.failed("watch");
             LOG.error("cannot read {}; its last readable version stands", key, e);
         }
         return key;
     }
 
     private void become(CacheStatus next, String why) {
+        if (closed) {
+            return;
+        }
         CacheStatus previous = status;
         boolean relisted = trouble.equals(RELISTING);
+        if (previous.isKnown()) {
+            knownAt = System.nanoTime();
+        }
         trouble = why;
         status = next;
         tried.complete(true);

@@ -9,13 +9,20 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The namespaces that can be in a hierarchy. Excluded ones are not among them. */
 public interface Tree {
+    /** A large one may be abridged. */
     @Nullable
     Namespace get(String name);
+
+    /** The namespace with all its keys, unless they cannot be read now. */
+    default Namespace whole(Namespace namespace) {
+        return namespace;
+    }
 
     /** Those that name it as their parent, terminating ones included. */
     Stream<Namespace> children(String name);
@@ -46,11 +53,21 @@ public interface Tree {
 
     /** This tree, with another way to look up one namespace: for versions that are newer than the cache, or planned. */
     default Tree withLookup(Function<String, @Nullable Namespace> lookup) {
+        return withLookup(lookup, this::whole);
+    }
+
+    /** Also with another way to read an abridged one whole. */
+    default Tree withLookup(Function<String, @Nullable Namespace> lookup, UnaryOperator<Namespace> reader) {
         Tree base = this;
         return new Tree() {
             @Override
             public @Nullable Namespace get(String name) {
                 return lookup.apply(name);
+            }
+
+            @Override
+            public Namespace whole(Namespace namespace) {
+                return namespace.abridged() ? reader.apply(namespace) : namespace;
             }
 
             @Override

@@ -7,6 +7,7 @@ import dev.nsmith.model.Settings;
 import dev.nsmith.util.Json;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 
 /** The two webhook configurations. They carry no caBundle, so that applying them again leaves ours in place. */
 final class Registrations {
@@ -44,13 +45,23 @@ final class Registrations {
         // Namespace names hold nothing that CEL would read as more than text.
         String expression = part.path(hierarchy ? "withHierarchy" : "withoutHierarchy")
                 .asText()
-                .replace("${excluded}", Json.tree(settings.excluded()).toString())
+                .replace("${excluded}", excluded())
                 .replace("${user}", settings.serviceAccountUser());
         entry.putArray("matchConditions")
                 .addObject()
                 .put("name", part.path("conditionName").asText())
                 .put("expression", expression);
         return entry;
+    }
+
+    private String excluded() {
+        return "request.name in "
+                + Json.tree(settings.excluded().stream()
+                        .filter(name -> !name.endsWith("*"))
+                        .toList())
+                + settings.excludedPrefixes().stream()
+                        .map(prefix -> " || request.name.startsWith('" + prefix + "')")
+                        .collect(Collectors.joining());
     }
 
     private JsonNode clientConfig(String path) {

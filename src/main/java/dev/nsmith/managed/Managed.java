@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param namespace the name that it was made for; empty if there was none yet
  * @param creatorUsers the rules for whose sake the creator is kept
  * @param priorities each rule's, so that it keeps its place among the others while it is absent or invalid
+ * @param restored whether it came from a backup, whose other objects may still be on their way
  */
 public record Managed(
         String namespace,
@@ -23,13 +24,14 @@ public record Managed(
         @Nullable String creator,
         Set<Owner> creatorUsers,
         Set<OwnedKind> kinds,
-        Map<Owner, Integer> priorities) {
+        Map<Owner, Integer> priorities,
+        boolean restored) {
     public static Managed empty(String namespace) {
-        return new Managed(namespace, Map.of(), null, Set.of(), Set.of(), Map.of());
+        return new Managed(namespace, Map.of(), null, Set.of(), Set.of(), Map.of(), false);
     }
 
     public boolean isEmpty() {
-        return claims.isEmpty() && creatorUsers.isEmpty() && kinds.isEmpty();
+        return claims.isEmpty() && creatorUsers.isEmpty() && kinds.isEmpty() && !restored;
     }
 
     public Set<Owner> owners() {
@@ -65,14 +67,18 @@ public record Managed(
     }
 
     public Managed withClaims(Map<Key, Claim> newClaims) {
-        return new Managed(namespace, newClaims, creator, creatorUsers, kinds, priorities);
+        return new Managed(namespace, newClaims, creator, creatorUsers, kinds, priorities, restored);
     }
 
     public Managed withCreator(@Nullable String newCreator) {
-        return new Managed(namespace, claims, newCreator, creatorUsers, kinds, priorities);
+        return new Managed(namespace, claims, newCreator, creatorUsers, kinds, priorities, restored);
     }
 
     public Managed withKinds(Set<OwnedKind> newKinds) {
-        return new Managed(namespace, claims, creator, creatorUsers, newKinds, priorities);
+        return new Managed(namespace, claims, creator, creatorUsers, newKinds, priorities, restored);
+    }
+
+    public Managed withRestored(boolean isRestored) {
+        return new Managed(namespace, claims, creator, creatorUsers, kinds, priorities, isRestored);
     }
 }

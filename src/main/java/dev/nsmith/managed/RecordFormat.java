@@ -32,6 +32,9 @@ final class RecordFormat {
         if (!managed.creatorUsers().isEmpty()) {
             root.put("creator", managed.creator());
         }
+        if (managed.restored()) {
+            root.put("restored", true);
+        }
         Map<Owner, ObjectNode> entries = new HashMap<>();
         for (Owner owner : managed.owners()) {
             if (owner.isRule()) {
@@ -118,7 +121,14 @@ final class RecordFormat {
             claims.put(Key.label(ancestor.asText()), Claim.on(ANCESTOR_VALUE, Owner.HIERARCHY, null));
         }
 
-        return new Managed(root.path("namespace").asText(), claims, creator, creatorUsers, kinds, priorities);
+        return new Managed(
+                root.path("namespace").asText(),
+                claims,
+                creator,
+                creatorUsers,
+                kinds,
+                priorities,
+                root.path("restored").asBoolean());
     }
 
     private static void readClaims(JsonNode entry, Key.Section section, Owner owner, Map<Key, Claim> claims) {

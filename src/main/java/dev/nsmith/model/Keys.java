@@ -6,8 +6,10 @@ import java.util.Set;
 public final class Keys {
     public static final Key NAME = Key.label("kubernetes.io/metadata.name");
     public static final Key RECORD = Key.annotation("nsmith.dev/managed");
-    /** Velero's mark on what it restores. */
+    /** Velero's mark on the objects that it restores. On a namespace, an administrator says the same with it. */
     public static final Key RESTORED = Key.label("velero.io/restore-name");
+
+    public static final Key PROJECT = Key.annotation("field.cattle.io/projectId");
 
     public static final Key PARENT = Key.label("dana.hns.io/parent");
     public static final Key MEMBER = Key.label("dana.hns.io/subnamespace");

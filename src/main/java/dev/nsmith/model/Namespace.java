@@ -1,12 +1,17 @@
 package dev.nsmith.model;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.nsmith.util.Text;
+import dev.nsmith.util.TreeReader;
 import java.time.Instant;
 import java.time.format.DateTimeParseException;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param uid empty, like {@code resourceVersion}, until it is stored
  * @param created null until it is stored
  * @param keys its labels and annotations
+ * @param abridged whether {@code keys} has only those that place it, see {@link #bounded()}
  */
 public record Namespace(
         String name,
@@ -24,10 +30,26 @@ public record Namespace(
         String resourceVersion,
         @Nullable Instant created,
         boolean terminating,
-        Map<Key, String> keys) {
+        Map<Key, String> keys,
+        boolean abridged) {
+    /** Some hundred ordinary keys. */
+    private static final int MAX_CACHED = 16 << 10;
+
+    private static final List<Key> PLACING = List.of(Keys.NAME, Keys.PARENT, Keys.ROLE, Keys.PROJECT);
 
     public Namespace {
-        keys = Map.copyOf(keys);
+        // The compact map takes quadratic time over keys that were chosen to collide.
+        keys = keys.size() <= 64 ? Map.copyOf(keys) : Collections.unmodifiableMap(new HashMap<>(keys));
+    }
+
+    public Namespace(
+            String name,
+            String uid,
+            String resourceVersion,
+            @Nullable Instant created,
+            boolean terminating,
+            Map<Key, String> keys) {
+        this(name, uid, resourceVersion, created, terminating, keys, false);
     }
 
     /** One that does not exist yet. */
@@ -85,6 +107,23 @@ public record Namespace(
     }
 
     public Namespace withKeys(Map<Key, String> newKeys) {
-        return new Namespace(name, uid, resourceVersion, created, terminating, newKeys);
+        return new Namespace(name, uid, resourceVersion, created, terminating, newKeys, abridged);
+    }
+
+    /** As a cache may keep it. Of a large one only its place stays, and whoever plans it reads the rest. */
+    public Namespace bounded() {
+        long weight = 0;
+        for (Map.Entry<Key, String> key : keys.entrySet()) {
+            weight += TreeReader.VALUE_BYTES
+                    + key.getKey().name().length()
+                    + key.getValue().length();
+        }
+        if (weight <= MAX_CACHED) {
+            return this;
+        }
+        Map<Key, String> placing = new HashMap<>();
+        PLACING.forEach(key ->
+                Optional.ofNullable(get(key)).ifPresent(value -> placing.put(key, Text.shorten(value, 253))));
+        return new Namespace(name, uid, resourceVersion, created, terminating, placing, true);
     }
 }

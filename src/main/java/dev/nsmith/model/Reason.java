@@ -11,6 +11,7 @@ public enum Reason {
     NEVER_SETTLES,
     PATCH_REFUSED,
     CONFLICT,
+    UNREADABLE,
     KIND_MISSING,
     FORBIDDEN,
     PROVISIONING_FAILED,
@@ -55,7 +56,7 @@ public enum Reason {
     /** Any other problem, such as a placeholder with no value in one namespace, leaves its rule Ready. */
     public boolean isBlocking() {
         return isFailure()
-                || List.of(NEVER_SETTLES, PROJECT_UNKNOWN, PROJECT_AMBIGUOUS, PATCH_REFUSED, CONFLICT)
+                || List.of(NEVER_SETTLES, PROJECT_UNKNOWN, PROJECT_AMBIGUOUS, PATCH_REFUSED, CONFLICT, UNREADABLE)
                         .contains(this);
     }
 

@@ -10,9 +10,11 @@ import java.util.TreeSet;
  * What every command agrees on.
  *
  * @param ownNamespace where nsmith is installed
- * @param excluded every namespace that nothing may touch: Kubernetes' own, ours, and those that the user named
+ * @param excluded every namespace that nothing may touch: Kubernetes' own, ours, and those that the user named. A
+ *     trailing {@code *} stands for any rest
  */
-public record Settings(String ownNamespace, Set<Feature> features, Set<String> excluded) {
+public record Settings(
+        String ownNamespace, Set<Feature> features, Set<String> excluded, List<String> excludedPrefixes) {
     /** Of the ServiceAccount, Deployment, Service, Lease and both webhook registrations. */
     public static final String NAME = "nsmith";
 
@@ -22,7 +24,14 @@ public record Settings(String ownNamespace, Set<Feature> features, Set<String> e
     public static Settings of(String ownNamespace, Set<Feature> features, Collection<String> alsoExcluded) {
         Set<String> excluded = new TreeSet<>(alsoExcluded);
         excluded.addAll(List.of("kube-system", "kube-public", "kube-node-lease", ownNamespace));
-        return new Settings(ownNamespace, Set.copyOf(features), Collections.unmodifiableSet(excluded));
+        return new Settings(
+                ownNamespace,
+                Set.copyOf(features),
+                Collections.unmodifiableSet(excluded),
+                excluded.stream()
+                        .filter(name -> name.endsWith("*"))
+                        .map(name -> name.substring(0, name.length() - 1))
+                        .toList());
     }
 
     public boolean has(Feature feature) {
@@ -30,7 +39,17 @@ public record Settings(String ownNamespace, Set<Feature> features, Set<String> e
     }
 
     public boolean excludes(String namespace) {
-        return excluded.contains(namespace);
+        return excluded.contains(namespace) || excludesAllFrom(namespace);
+    }
+
+    /** Whether every name that starts like this is excluded. */
+    public boolean excludesAllFrom(String start) {
+        for (String prefix : excludedPrefixes) {
+            if (start.startsWith(prefix)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     public String serviceAccountUser() {

@@ -39,6 +39,11 @@ public final class Syntax {
         }
     }
 
+    /** A namespace's name, or the start of one and then a {@code *}. */
+    public static boolean isExclusion(String text) {
+        return isNamespaceName(text.length() > 1 ? text.replaceFirst("\\*\\z", "x") : text);
+    }
+
     public static boolean isSubdomain(String name) {
         return name.length() <= 253 && SUBDOMAIN.matcher(name).matches();
     }
@@ -56,6 +61,10 @@ public final class Syntax {
     }
 
     public static boolean fitsAnnotations(Map<Key, String> keys) {
+        return annotationBytes(keys) <= MAX_ANNOTATION_BYTES;
+    }
+
+    public static long annotationBytes(Map<Key, String> keys) {
         long total = 0;
         for (Map.Entry<Key, String> entry : keys.entrySet()) {
             total += entry.getKey().isLabel()
@@ -63,7 +72,7 @@ public final class Syntax {
                     : entry.getKey().name().getBytes(UTF_8).length
                             + entry.getValue().getBytes(UTF_8).length;
         }
-        return total <= MAX_ANNOTATION_BYTES;
+        return total;
     }
 
     public static boolean isLabelValue(String value) {

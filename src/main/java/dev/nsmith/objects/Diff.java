@@ -1,11 +1,12 @@
 package dev.nsmith.objects;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.nsmith.model.CacheStatus;
 import dev.nsmith.model.DesiredObject;
-import dev.nsmith.model.Keys;
 import dev.nsmith.model.Kind;
 import dev.nsmith.model.Namespace;
 import dev.nsmith.model.Owner;
@@ -14,8 +15,6 @@ import dev.nsmith.model.Syntax;
 import dev.nsmith.plan.Plan;
 import dev.nsmith.plan.Trace;
 import dev.nsmith.rules.BuiltInKinds;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -29,8 +28,6 @@ import java.util.stream.Stream;
 
 /** Compares the objects that a namespace should have with those that it has. Pure, so what is printed is what is applied. */
 public final class Diff {
-    /** Velero skips an object that exists, so a restore gets a head start. */
-    private static final Duration RESTORE_TIME = Duration.ofMinutes(10);
 
     private final Plan plan;
     private final Desired desired;
@@ -126,7 +123,7 @@ public final class Diff {
         } else if (live instanceof ObjectNode existing) {
             repair(writes, object, existing);
         } else {
-            actions.add(isBeingRestored() ? ObjectProblems.restoring(object) : writes.create(object));
+            actions.add(plan.restoredUntil().isPresent() ? ObjectProblems.restoring(object) : writes.create(object));
         }
     }
 
@@ -134,13 +131,6 @@ public final class Diff {
     private boolean waitsForSiblings(DesiredObject object) {
         return !object.owner().isRule()
                 && cachesOf(object.owner()).anyMatch(cache -> cache.status() == CacheStatus.STARTING);
-    }
-
-    private boolean isBeingRestored() {
-        Instant created = plan.after().created();
-        return plan.after().get(Keys.RESTORED) != null
-                && created != null
-                && plan.facts().now().isBefore(created.plus(RESTORE_TIME));
     }
 
     private void repair(Writes writes, DesiredObject object, ObjectNode live) {
@@ -156,7 +146,7 @@ public final class Diff {
             return;
         }
         Mark mark = ours != null
-                ? ours.mark()
+                ? Mark.on(live)
                 : observed.formerMarks().get(live.at("/metadata/uid").asText());
         // A create-only object is written only to stop its pruning; nsmith may not even update a Broker.
         boolean mayWrite = object.isCreateOnly()
@@ -167,7 +157,7 @@ public final class Diff {
                     ours != null
                                     && ours.mark().isTakenBack()
                                     && releases(ours.mark().owner())
-                            ? writes.letGo(ours.mark(), live)
+                            ? writes.letGo(requireNonNull(mark), live)
                             : ObjectProblems.foreign(object));
             return;
         }
@@ -209,13 +199,15 @@ public final class Diff {
         }
         Writes writes = new Writes(cache.resource(), plan.after().name());
         JsonNode live = observed.read().get(id);
+        Mark whole = live == null ? null : Mark.on(live);
         if (live == null) {
             actions.add(writes.read(mark.owner(), mark.name()));
         } else if (live instanceof ObjectNode object
-                && mark.equals(Mark.on(live))
+                && whole != null
+                && mark.equals(whole.bounded())
                 && !(mark.prune() && isGoing(live))) {
             // The very mark that was judged: another rule may just have taken the object over.
-            actions.add(writes.letGo(mark, object));
+            actions.add(writes.letGo(whole, object));
         }
     }
 

@@ -7,8 +7,8 @@ import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.nsmith.model.DesiredObject;
+import dev.nsmith.rules.RuleParser;
 import dev.nsmith.util.Json;
-import dev.nsmith.util.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -23,6 +23,8 @@ public record Fields(List<String> pointers) {
     static final Fields NONE = new Fields(List.of());
     static final String LOCK = "/metadata/labels/" + DesiredObject.LOCKED.replace("/", "~1");
 
+    static final String PRUNE = "/metadata/annotations/" + DesiredObject.PRUNE.replace("/", "~1");
+
     private static final Set<String> IDENTITY = Set.of("/apiVersion", "/kind", "/metadata/name", "/metadata/namespace");
 
     /** These are shared with everyone who labels the object, so an empty one sets nothing. */
@@ -31,12 +33,16 @@ public record Fields(List<String> pointers) {
     private static final Set<String> SETS = Set.of("/imagePullSecrets", "/secrets");
     private static final String ENTRY = "/name=";
 
+    /** Each entry is searched for in its list. A longer list of ours counts as one field. */
+    private static final int MAX_ENTRIES = 100;
+
     static Fields of(JsonNode manifest) {
         boolean account = manifest.path("kind").asText().equals("ServiceAccount");
         return new Fields(withWholeLists(manifest).pointers.stream()
                 .flatMap(pointer -> account
                                 && SETS.contains(pointer)
                                 && !manifest.at(pointer).isEmpty()
+                                && manifest.at(pointer).size() <= MAX_ENTRIES
                         ? manifest.at(pointer)
                                 .valueStream()
                                 .map(entry ->
@@ -61,6 +67,20 @@ public record Fields(List<String> pointers) {
         } else {
             pointers.add(at.toString());
         }
+    }
+
+    /** Whether a manifest could have given these. Others could cost any time, or overflow the stack. */
+    boolean arePlausible() {
+        return pointers.stream()
+                        .allMatch(pointer -> pointer.startsWith("/")
+                                && pointer.chars()
+                                                .filter(character -> character == '/')
+                                                .count()
+                                        <= RuleParser.MAX_DEPTH)
+                && pointers.stream()
+                                .filter(pointer -> !pathOf(pointer).equals(pointer))
+                                .count()
+                        <= (long) SETS.size() * MAX_ENTRIES;
     }
 
     public static boolean isSet(String pointer) {
@@ -114,7 +134,7 @@ public record Fields(List<String> pointers) {
     String digest(JsonNode object) {
         ObjectNode values = Json.object();
         pointers.forEach(pointer -> values.set(pointer, orNull(get(object, pointer))));
-        return Text.sha256(Json.canonical(values)).substring(0, 32);
+        return Json.sha256(values).substring(0, 32);
     }
 
     void removeFrom(ObjectNode object) {

@@ -7,7 +7,9 @@ import dev.nsmith.model.DesiredObject;
 import dev.nsmith.model.Kind;
 import dev.nsmith.model.Owner;
 import dev.nsmith.util.Json;
+import dev.nsmith.util.TreeReader;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +35,7 @@ public record Mark(
     public static final String KEY = "nsmith.dev/provisioned";
 
     private static final int VERSION = 1;
+    private static final int MAX_CACHED = 8 << 10;
 
     static Mark of(DesiredObject desired, String namespace, boolean adopted) {
         JsonNode manifest = Secrets.asStored(desired.manifest());
@@ -63,14 +66,17 @@ public record Mark(
                 json.path("name").asText(),
                 json.path("prune").asBoolean(),
                 json.path("adopted").asBoolean(),
-                new Fields(Json.stringList(json.path("fields"))),
+                new Fields(
+                        Json.stringList(json.path("fields")).stream().distinct().toList()),
                 json.path("wanted").asText(),
                 json.path("stored").asText(),
                 json.path("replaced"));
         boolean inPlace = mark.name.equals(metadata.path("name").asText())
                 && mark.namespace.equals(metadata.path("namespace").asText(mark.namespace));
         boolean readable = json.path("version").asInt() == VERSION
-                && mark.fields.pointers().stream().allMatch(pointer -> pointer.startsWith("/"));
+                && mark.fields.arePlausible()
+                && Stream.of(mark.owner.name(), mark.owner.installation(), mark.wanted, mark.stored)
+                        .allMatch(text -> text.length() <= 253);
         return readable && inPlace ? mark : null;
     }
 
@@ -86,10 +92,12 @@ public record Mark(
 
     /** Whether it stands for this manifest. The first release took lists and {@code stringData} as they were written. */
     boolean isFor(DesiredObject desired) {
-        Mark bare = bare();
-        return bare.equals(of(desired, namespace, adopted))
+        // A digest stands for the fields' names too, so an abridged mark compares like a whole one.
+        Mark bare = bare().abridged();
+        return bare.equals(of(desired, namespace, adopted).abridged())
                 || bare.equals(
-                        of(desired, namespace, adopted, Fields.withWholeLists(desired.manifest()), desired.manifest()));
+                        of(desired, namespace, adopted, Fields.withWholeLists(desired.manifest()), desired.manifest())
+                                .abridged());
     }
 
     boolean isIntactOn(JsonNode object) {
@@ -103,9 +111,7 @@ public record Mark(
 
     /** Whether the object stays, though it would be pruned, because it holds data. */
     boolean isRetained(Kind kind) {
-        return prune
-                && DesiredObject.holdsData(kind)
-                && !fields.pointers().contains("/metadata/annotations/" + DesiredObject.PRUNE.replace("/", "~1"));
+        return prune && DesiredObject.holdsData(kind) && !fields.pointers().contains(Fields.PRUNE);
     }
 
     /** The fields that are ours alone there. A whole list of the first release's is not, once another has added to it. */
@@ -121,6 +127,28 @@ public record Mark(
     /** Without what the object itself contributed. */
     Mark bare() {
         return storedAs(wanted).replacing(MissingNode.getInstance());
+    }
+
+    /** As a cache may keep it. Anyone can write a mark, so a long one loses what only a write needs. */
+    Mark bounded() {
+        long weight = TreeReader.weightOf(replaced)
+                + fields.pointers().stream()
+                        .mapToLong(field -> TreeReader.VALUE_BYTES + field.length())
+                        .sum();
+        return weight <= MAX_CACHED ? this : abridged();
+    }
+
+    private Mark abridged() {
+        return new Mark(
+                owner,
+                namespace,
+                name,
+                prune,
+                adopted,
+                fields.filter(field -> field.equals(Fields.LOCK) || field.equals(Fields.PRUNE)),
+                wanted,
+                stored,
+                replaced.isObject() ? Json.object() : MissingNode.getInstance());
     }
 
     Mark storedAs(String digest) {

@@ -63,6 +63,13 @@ public final class ObjectProblems {
                 "cannot " + what + remedy + ": " + Text.shorten(Secrets.scrub(message, body), 300));
     }
 
+    public static Problem unread(ObjectAction.Read read) {
+        return read.owner()
+                .problem(
+                        Reason.TOO_LARGE,
+                        "the objects here that need a look are over the limit of 2 MiB for one pass, so the rest follow in later ones");
+    }
+
     static ObjectAction foreign(DesiredObject desired) {
         boolean adoptable = desired.owner().isRule() && !desired.isCreateOnly() && !desired.adopt();
         return report(

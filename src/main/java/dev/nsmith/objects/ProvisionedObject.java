@@ -18,7 +18,7 @@ public record ProvisionedObject(Mark mark, String uid, boolean intact, boolean t
         }
         JsonNode metadata = object.path("metadata");
         return new ProvisionedObject(
-                mark,
+                mark.bounded(),
                 metadata.path("uid").asText(),
                 metadata.path("labels").has(Mark.KEY) && mark.isIntactOn(object),
                 metadata.hasNonNull("deletionTimestamp"));

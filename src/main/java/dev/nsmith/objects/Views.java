@@ -34,8 +34,11 @@ public record Views(Supplier<CacheStatus> cache, Function<String, Stream<Grant>>
 
     public record Subject(String kind, String name) {}
 
-    /** The people whom one RoleBinding names. */
-    public record Grant(String namespace, List<Subject> subjects) {
+    /** The people whom one RoleBinding names, or only the first of them if it is {@code cut}. */
+    public record Grant(String namespace, List<Subject> subjects, boolean cut) {
+        private static final int MAX_PEOPLE = 1000;
+        private static final int MAX_NAME = 512;
+
         /** Null for a binding that names nobody but Kubernetes' own users and ServiceAccounts. */
         public static @Nullable Grant from(JsonNode binding) {
             List<Subject> people = binding.path("subjects")
@@ -45,9 +48,13 @@ public record Views(Supplier<CacheStatus> cache, Function<String, Stream<Grant>>
                     .filter(subject -> List.of("User", "Group").contains(subject.kind())
                             && !subject.name().startsWith("system:"))
                     .toList();
+            List<Subject> kept = people.stream()
+                    .filter(subject -> subject.name().length() <= MAX_NAME)
+                    .limit(MAX_PEOPLE)
+                    .toList();
             return people.isEmpty()
                     ? null
-                    : new Grant(binding.path("metadata").path("namespace").asText(), people);
+                    : new Grant(binding.at("/metadata/namespace").asText(), kept, kept.size() < people.size());
         }
     }
 
@@ -65,7 +72,16 @@ public record Views(Supplier<CacheStatus> cache, Function<String, Stream<Grant>>
     public Desired desired(Plan plan) {
         CacheStatus status = cache.get();
         if (status.isKnown()) {
-            return Desired.of(of(plan.after(), plan.position(), grantsIn));
+            Problem cut = OWNER.problem(
+                    Reason.TOO_LARGE,
+                    "a RoleBinding here names more than " + Grant.MAX_PEOPLE + " people, or a name of over "
+                            + Grant.MAX_NAME + " characters, and views leave those out; bind a group");
+            boolean isCut = plan.position().isMember()
+                    && grantsIn.apply(plan.after().name()).anyMatch(Grant::cut);
+            return new Desired(
+                    of(plan.after(), plan.position(), grantsIn),
+                    Set.of(),
+                    isCut ? List.of(new ObjectAction.Report(OWNER, cut)) : List.of());
         }
         Problem forbidden = OWNER.problem(
                 Reason.PROVISIONING_FAILED,

@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -34,12 +35,18 @@ final class AnnotationBudget {
             return pass;
         }
         List<Problem> skipped = new ArrayList<>();
+        Map<Key, Write> contested = new TreeMap<>();
         for (Optional<Key> key = costliest(pass);
                 key.isPresent() && !Syntax.fitsAnnotations(pass.after().keys());
                 key = costliest(pass)) {
-            skipped.add(pass.reasonFor(key.get())
-                    .owner()
-                    .problem(Reason.TOO_LARGE, "skipped " + key.get() + ": the annotations would pass 256 KiB"));
+            Write write = pass.reasonFor(key.get());
+            if (input.namespace().get(key.get()) != null
+                    && write.cause() != Write.Cause.TAKEN_BACK
+                    && !input.record().managed().claims().containsKey(key.get())) {
+                contested.put(key.get(), write);
+            } else {
+                skipped.add(skipped(key.get(), write));
+            }
             pass = run.apply(pass.input().freezing(List.of(key.get())));
         }
         Map<Key, String> keys = new HashMap<>(pass.after().keys());
@@ -54,9 +61,37 @@ final class AnnotationBudget {
 
             managed = Managed.empty(input.namespace().name());
         }
+        contested.forEach((key, write) -> skipped.add(displace(keys, key, write)));
         skipped.addAll(pass.problems());
         boolean unchanged = keys.equals(input.namespace().keys());
-        return new Pass(input, pass.after().withKeys(keys), managed, pass.objects(), skipped, pass.trace(), unchanged);
+        Map<Key, List<Write>> writes = new HashMap<>(pass.trace().writes());
+        contested.forEach((key, write) ->
+                writes.put(key, List.of(new Write(write.cause(), write.owner(), keys.get(key), false))));
+        return new Pass(
+                input,
+                pass.after().withKeys(keys),
+                managed,
+                pass.objects(),
+                skipped,
+                pass.trace().withWrites(writes),
+                unchanged);
+    }
+
+    /** Padding must not keep a user's value in place of an enforced one. That goes unrecorded, or else the key goes. */
+    private static Problem displace(Map<Key, String> keys, Key key, Write write) {
+        keys.compute(key, (unused, own) -> write.value());
+        if (!Syntax.fitsAnnotations(keys)) {
+            keys.remove(key);
+        }
+        return write.owner()
+                .problem(
+                        Reason.NOT_RECORDED,
+                        "the users' own value of " + key + (keys.containsKey(key) ? " is replaced" : " is removed")
+                                + " for good: the annotations would pass 256 KiB");
+    }
+
+    private static Problem skipped(Key key, Write write) {
+        return write.owner().problem(Reason.TOO_LARGE, "skipped " + key + ": the annotations would pass 256 KiB");
     }
 
     private static Optional<Key> costliest(Pass pass) {

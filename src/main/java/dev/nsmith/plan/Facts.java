@@ -34,6 +34,11 @@ public record Facts(Settings settings, String installation, RuleSet rules, Tree 
         return settings.has(Feature.HIERARCHY) ? Position.of(namespace, tree) : Position.OUTSIDE;
     }
 
+    boolean isOfAnotherCluster(Owner owner) {
+        return owner.isRule()
+                && !owner.installation().startsWith(installation.substring(0, installation.indexOf('/') + 1));
+    }
+
     public Owner owner(Rule rule) {
         return new Owner(rule.name(), installation);
     }

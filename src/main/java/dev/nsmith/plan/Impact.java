@@ -54,8 +54,12 @@ public final class Impact {
         List<Namespace> parentsFirst =
                 levels.values().stream().flatMap(List::stream).toList();
         int examined = 0;
-        while (examined < parentsFirst.size() && hasTime.getAsBoolean()) {
-            count(parentsFirst.get(examined++));
+        for (int i = 0; i < parentsFirst.size() && hasTime.getAsBoolean(); i++) {
+            Namespace namespace = before.tree().whole(parentsFirst.get(i));
+            if (!namespace.abridged()) {
+                examined++;
+                count(namespace);
+            }
         }
         String later = wait.toSeconds() == 0 ? "at once" : "in " + wait.toSeconds() + " s, unless it is undone by then";
         String now = after.rules().contains(rule) ? "at once" : later;

@@ -7,6 +7,7 @@ import dev.nsmith.model.DesiredObject;
 import dev.nsmith.model.Key;
 import dev.nsmith.model.Keys;
 import dev.nsmith.model.Owner;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -18,7 +19,23 @@ import java.util.stream.Stream;
 record NextRecord(PlanInput input, Trace trace, Facts facts, TakeBack takeBack) {
     Managed with(Map<Key, Claim> claims, List<DesiredObject> objects) {
         return new Managed(
-                input.namespace().name(), claims, before().creator(), creatorUsers(), kinds(objects), priorities());
+                input.namespace().name(),
+                claims,
+                before().creator(),
+                creatorUsers(),
+                kinds(objects),
+                priorities(),
+                isBeingRestored());
+    }
+
+    /** Velero skips an object that exists, so a restore gets a head start. A record from another cluster shows one too. */
+    private boolean isBeingRestored() {
+        Instant created = input.namespace().created();
+        if (created == null) {
+            return before().restored();
+        }
+        return facts.now().isBefore(created.plus(Plan.RESTORE_TIME))
+                && (before().restored() || before().owners().stream().anyMatch(facts::isOfAnotherCluster));
     }
 
     private Managed before() {

@@ -13,6 +13,8 @@ import dev.nsmith.model.Namespace;
 import dev.nsmith.model.Owner;
 import dev.nsmith.model.Problem;
 import dev.nsmith.util.Json;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -43,6 +45,16 @@ public record Plan(
         PlanInput input,
         Facts facts,
         TakeBack takeBack) {
+    static final Duration RESTORE_TIME = Duration.ofMinutes(10);
+
+    /** Until when no object is created here, so that a restore can bring its own. */
+    public Optional<Instant> restoredUntil() {
+        return managed.restored()
+                ? Optional.of(
+                        Objects.requireNonNullElse(after.created(), facts.now()).plus(RESTORE_TIME))
+                : Optional.empty();
+    }
+
     /** Whether an owner's unwanted objects may be pruned. */
     public Predicate<Owner> releases() {
         return owner -> takeBack.allowed()

@@ -60,6 +60,10 @@ public record PlanInput(
         return withRecord(record.with(record.managed().withCreator(creator)));
     }
 
+    public PlanInput restored(boolean isRestored) {
+        return withRecord(record.with(record.managed().withRestored(isRestored)));
+    }
+
     /** The input of the next pass, which starts from the result of this one. */
     PlanInput next(Namespace planned) {
         PlanInput stored = stored(planned).createdBy(record.managed().creator());

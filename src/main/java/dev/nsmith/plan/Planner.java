@@ -93,7 +93,8 @@ public final class Planner {
         // To a later pass, a key that could not be recorded looks like the users' own.
         passes.stream()
                 .flatMap(pass -> pass.problems().stream())
-                .filter(AnnotationBudget.UNRECORDED::equals)
+                .filter(problem ->
+                        problem.equals(AnnotationBudget.UNRECORDED) || problem.reason() == Reason.NOT_RECORDED)
                 .forEach(problems::add);
         suspended.forEach(rule -> problems.add(new Problem(
                 Reason.NEVER_SETTLES,

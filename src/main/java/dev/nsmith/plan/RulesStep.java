@@ -190,8 +190,16 @@ final class RulesStep {
 
     private void inherit(Rule rule, Key key, Placeholders placeholders) {
         Namespace parent = position.parent() == null ? null : facts.tree().get(position.parent());
+        parent = parent == null ? null : facts.tree().whole(parent);
         if (placeholders.isParentUnknown()) {
             draft.hold(facts.owner(rule), key);
+        } else if (parent != null && parent.abridged()) {
+            draft.hold(facts.owner(rule), key);
+            draft.report(
+                    new Problem(
+                            Reason.UNREADABLE,
+                            rule.name(),
+                            "its parent is too large to cache and could not be read just now, so nothing new is inherited yet"));
         } else if (parent != null) {
             Optional.ofNullable(parent.get(key))
                     .flatMap(value -> checked(rule, key, value))

@@ -36,4 +36,8 @@ public record Trace(
     public boolean outranks(Owner holder, Owner other) {
         return turns.indexOf(holder) > turns.indexOf(other);
     }
+
+    Trace withWrites(Map<Key, List<Write>> newWrites) {
+        return new Trace(own, newWrites, applied, mismatches, undecided, heldObjects, turns);
+    }
 }

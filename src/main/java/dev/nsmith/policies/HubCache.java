@@ -10,6 +10,7 @@ import dev.nsmith.model.Kind;
 import dev.nsmith.model.Namespace;
 import dev.nsmith.model.Resource;
 import dev.nsmith.model.Settings;
+import dev.nsmith.util.Shape;
 import dev.nsmith.util.Subscription;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -53,7 +54,8 @@ final class HubCache implements Hub, Subscription {
     HubCache(Cluster cluster, Watch<Namespace> namespaces, Settings settings) {
         this.namespaces = namespaces;
         this.settings = settings;
-        policies = watch(cluster, Ocm.POLICY, Policy::from);
+        // Their managed fields tell who wrote a replica.
+        policies = watch(cluster.reading(Shape.ALL), Ocm.POLICY, Policy::from);
         bindings = watch(cluster, Ocm.BINDING, Binding::from);
         // A beta version that is no longer served must not look like an absence of such objects.
         sets = watch(cluster, Ocm.SET.anyVersion(), PolicySet::from);

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.nsmith.cluster.ApiException;
 import dev.nsmith.cluster.Cluster;
 import dev.nsmith.model.ObjectChange.Action;
+import dev.nsmith.util.Shape;
 import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -18,7 +19,7 @@ final class ReplicaWriter {
     final DeletionCheck deletionCheck;
 
     ReplicaWriter(Cluster cluster, HubCache hub, PolicyStatusWriter status) {
-        this.cluster = cluster;
+        this.cluster = cluster.reading(Shape.ALL);
         this.hub = hub;
         this.status = status;
         this.deletionCheck = new DeletionCheck(hub);

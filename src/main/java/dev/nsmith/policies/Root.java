@@ -1,8 +1,11 @@
 package dev.nsmith.policies;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import dev.nsmith.model.Syntax;
 import dev.nsmith.util.Json;
+import dev.nsmith.util.TreeReader;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -12,8 +15,13 @@ import java.util.Optional;
  * @param statusDigest see {@link RootStatus#digest}
  */
 record Root(Ref ref, String uid, long generation, Content content, String statusDigest) implements Policy {
+    /** Room for the largest real policy: some 25,000 values beside a megabyte of text. */
+    private static final int MAX_WEIGHT = 4 << 20;
+
     /** What replicas are made from. Nothing may change the tree. */
-    record Content(Map<String, String> labels, Map<String, String> annotations, JsonNode spec) {}
+    record Content(Map<String, String> labels, Map<String, String> annotations, JsonNode spec) {
+        static final Content TOO_LARGE = new Content(Map.of(), Map.of(), TextNode.valueOf("too large"));
+    }
 
     static Root from(JsonNode object) {
         JsonNode metadata = object.path("metadata");
@@ -23,7 +31,11 @@ record Root(Ref ref, String uid, long generation, Content content, String status
                 Ref.of(object),
                 metadata.path("uid").asText(),
                 metadata.path("generation").asLong(),
-                new Content(Json.stringMap(metadata.path("labels")), annotations, object.path("spec")),
+                TreeReader.weightOf(object.path("spec"))
+                                        + TreeReader.weightOf(Json.tree(List.of(metadata.path("labels"), annotations)))
+                                > MAX_WEIGHT
+                        ? Content.TOO_LARGE
+                        : new Content(Json.stringMap(metadata.path("labels")), annotations, object.path("spec")),
                 RootStatus.digest(object.path("status")));
     }
 
@@ -37,6 +49,10 @@ record Root(Ref ref, String uid, long generation, Content content, String status
 
     /** Why no replica can be made of it. The upstream CRD refuses all but the first, but a hub may have another. */
     Optional<String> fault() {
+        if (content.equals(Content.TOO_LARGE)) {
+            return Optional.of(
+                    "it is over the limit of 4 MiB, with each value counted as 100 bytes more than its text; split it");
+        }
         if (!Syntax.isLabelValue(ref.replicaName())) {
             return Optional.of(
                     "its namespace and name have " + (ref.replicaName().length() - 1)

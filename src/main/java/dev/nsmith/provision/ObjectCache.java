@@ -12,6 +12,7 @@ import dev.nsmith.objects.Dependency;
 import dev.nsmith.objects.Mark;
 import dev.nsmith.objects.Observed;
 import dev.nsmith.objects.ProvisionedObject;
+import dev.nsmith.util.Shape;
 import dev.nsmith.util.Subscription;
 import java.util.EnumSet;
 import java.util.HashMap;
@@ -82,7 +83,8 @@ final class ObjectCache implements Subscription {
     }
 
     private OfKind open(Kind kind) {
-        Watch<ProvisionedObject> watch = cluster.watch(Selection.all(kind).labelled(Mark.KEY), ProvisionedObject::from);
+        Watch<ProvisionedObject> watch =
+                cluster.reading(Shape.OBJECT).watch(Selection.all(kind).labelled(Mark.KEY), ProvisionedObject::from);
         watch.store().listen((before, after) -> {
             ProvisionedObject object = requireNonNull(after == null ? before : after);
             String namespace = object.mark().namespace();

@@ -14,6 +14,7 @@ import dev.nsmith.model.Feature;
 import dev.nsmith.model.Kind;
 import dev.nsmith.model.Owner;
 import dev.nsmith.model.Problem;
+import dev.nsmith.model.Reason;
 import dev.nsmith.model.Settings;
 import dev.nsmith.objects.Dependency;
 import dev.nsmith.objects.Desired;
@@ -29,7 +30,9 @@ import dev.nsmith.rules.ObjectTemplate;
 import dev.nsmith.rules.Rule;
 import dev.nsmith.rules.RuleSet;
 import dev.nsmith.util.Subscription;
+import dev.nsmith.util.TreeReader;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -38,6 +41,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -51,6 +55,8 @@ public final class Observer implements Subscription {
 
         default void everything() {}
     }
+
+    private static final long ROOM_FOR_READS = 2 << 20;
 
     private final Cluster cluster;
     private final ObjectCache cache;
@@ -109,12 +115,19 @@ public final class Observer implements Subscription {
             Watch<?> watch = cache.watch(template.kind());
             Observed.Cache kind =
                     new Observed.Cache(watch.status(), watch.resource().orElse(null), List.of());
-            if (kind.status() == CacheStatus.STARTING) {
+            Optional<Problem> obstacle = ObjectProblems.withKind(template.kind(), kind, owner)
+                    .or(() -> watch.lastingTrouble().map(why -> owner.problem(Reason.UNREADABLE, why)));
+            if (obstacle.isEmpty() && kind.status() == CacheStatus.STARTING) {
                 return Optional.empty();
             }
-            ObjectProblems.withKind(template.kind(), kind, owner).ifPresent(problems::add);
+            obstacle.ifPresent(problems::add);
         }
         return Optional.of(List.copyOf(problems));
+    }
+
+    /** Whether some kind's watch is failing, which time alone can turn into an obstacle. */
+    public boolean isTroubled() {
+        return cache.watches().anyMatch(watch -> watch.status() == CacheStatus.BROKEN);
     }
 
     /** From the caches alone. */
@@ -124,18 +137,28 @@ public final class Observer implements Subscription {
         return new Diff(plan, desired, cache.observe(plan.after().name()));
     }
 
-    /** With live reads of whatever the caches do not vouch for. A read that fails stays among the actions. */
-    public Diff diff(Plan plan, BiConsumer<ObjectAction.Read, ApiException> onFailure) {
+    /**
+     * With live reads of whatever the caches do not vouch for. A read that fails stays among the actions. So does one that
+     * the leader has no room for, since a tenant decides how many objects there are, and how large.
+     */
+    public Diff diff(
+            Plan plan, BiConsumer<ObjectAction.Read, ApiException> onFailure, Consumer<ObjectAction.Read> onSkip) {
+        long room = plan.input().attended() ? Long.MAX_VALUE : ROOM_FOR_READS;
         Diff diff = cachedDiff(plan);
         Set<ObjectAction.Read> tried = new HashSet<>();
         // A second round reads what is to be pruned, once its successors are known.
         for (List<ObjectAction.Read> reads = untried(diff, tried); !reads.isEmpty(); reads = untried(diff, tried)) {
             for (ObjectAction.Read read : reads) {
+                if (room < 0) {
+                    onSkip.accept(read);
+                    continue;
+                }
                 try {
                     Optional<JsonNode> live = cluster.get(
                                     read.resource(), read.namespace(), read.id().name())
                             .map(JsonNode.class::cast);
                     diff.observed().read().put(read.id(), live.orElse(MissingNode.getInstance()));
+                    room -= live.map(TreeReader::weightOf).orElse(0L);
                 } catch (ApiException e) {
                     onFailure.accept(read, e);
                 }
@@ -162,7 +185,11 @@ public final class Observer implements Subscription {
     }
 
     private static List<ObjectAction.Read> untried(Diff diff, Set<ObjectAction.Read> tried) {
-        return diff.all(ObjectAction.Read.class).stream().filter(tried::add).toList();
+        List<ObjectAction.Read> reads = new ArrayList<>(diff.all(ObjectAction.Read.class));
+        reads.removeIf(read -> !tried.add(read));
+        // So that it is not always the same ones for which there is no room.
+        Collections.shuffle(reads);
+        return reads;
     }
 
     private List<Watch<?>> open(Plan plan, Desired desired) {

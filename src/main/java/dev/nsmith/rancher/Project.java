@@ -2,6 +2,7 @@ package dev.nsmith.rancher;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.nsmith.model.Kind;
+import dev.nsmith.util.Text;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +31,6 @@ public record Project(ProjectId id, String name, boolean builtIn) {
                 return new Project(id, builtIn, true);
             }
         }
-        return new Project(id, object.path("spec").path("displayName").asText(), false);
+        return new Project(id, Text.shorten(object.at("/spec/displayName").asText(), 1000), false);
     }
 }

@@ -1,13 +1,14 @@
 package dev.nsmith.rancher;
 
 import dev.nsmith.model.Key;
+import dev.nsmith.model.Keys;
 import dev.nsmith.model.Syntax;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A Rancher project, written {@code cluster:project}. */
 public record ProjectId(String cluster, String project) {
-    public static final Key ANNOTATION = Key.annotation("field.cattle.io/projectId");
+    public static final Key ANNOTATION = Keys.PROJECT;
     public static final Key LABEL = Key.label("field.cattle.io/projectId");
 
     /** Null for any other text, such as a display name. The project part must also do as a label value. */

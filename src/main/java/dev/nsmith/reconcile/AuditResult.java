@@ -35,7 +35,7 @@ record AuditResult(String rule, boolean matches, boolean wouldChange) {
             return new AuditResult(rule.name(), matches, true);
         }
         Owner owner = facts.owner(rule);
-        Diff diff = observer.diff(enforced, (read, error) -> {});
+        Diff diff = observer.diff(enforced, (read, error) -> {}, read -> {});
         if (diff.all(ObjectAction.Hold.class).stream().anyMatch(hold -> hold.cache() == CacheStatus.STARTING)) {
             pending.add(owner);
         }

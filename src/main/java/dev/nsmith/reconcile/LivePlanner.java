@@ -39,7 +39,7 @@ public record LivePlanner(Cluster cluster, Supplier<RuleSet> rules) {
     /** Empty if the namespace is gone or going. */
     public Optional<Plan> replan(Plan old) {
         Tree tree = liveTree(old.facts());
-        return Optional.ofNullable(tree.get(old.after().name()))
+        return cluster.namespace(old.after().name())
                 .filter(namespace -> !namespace.terminating())
                 .map(namespace -> replan(old, namespace, tree));
     }
@@ -92,7 +92,9 @@ public record LivePlanner(Cluster cluster, Supplier<RuleSet> rules) {
         return facts.tree()
                 .withLookup(name -> facts.settings().excludes(name) || !Syntax.isNamespaceName(name)
                         ? null
-                        : read.computeIfAbsent(name, cluster::namespace).orElse(null));
+                        : read.computeIfAbsent(
+                                        name, unused -> cluster.namespace(name).map(Namespace::bounded))
+                                .orElse(null));
     }
 
     private static ApiException stale() {

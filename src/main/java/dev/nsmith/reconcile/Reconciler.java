@@ -31,6 +31,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.Semaphore;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -46,6 +47,8 @@ public final class Reconciler implements Subscription {
     /** Keeps that polling under ten namespaces a second, however many wait. */
     private static final Duration RECHECK_SHARE = Duration.ofMillis(100);
 
+    private static final Duration NEXT_TURN = Duration.ofMillis(100);
+
     private final Caches caches;
     private final RuleSource rules;
     private final Progress progress = new Progress();
@@ -59,6 +62,7 @@ public final class Reconciler implements Subscription {
     private final Observer observer;
     private final Sync sync;
     private final List<Subscription> parts = new ArrayList<>();
+    private final Semaphore largeTurn = new Semaphore(1);
     private volatile @Nullable RuleSet queuedFor;
 
     /** Starts at once, with a look at every namespace. */
@@ -66,8 +70,8 @@ public final class Reconciler implements Subscription {
         EventRecorder events = new EventRecorder(cluster, metrics, Settings.NAME);
         this.caches = caches;
         this.rules = rules;
-        this.keys = new WorkQueue<>("namespaces", THREADS, metrics, progress::isUrgent, this::syncKeys);
-        this.objects = new WorkQueue<>("objects", THREADS, metrics, progress::isUrgent, this::syncObjects);
+        this.keys = new WorkQueue<>("namespaces", THREADS, metrics, progress::isUrgent, name -> inTurn(name, true));
+        this.objects = new WorkQueue<>("objects", THREADS, metrics, progress::isUrgent, name -> inTurn(name, false));
         this.triggers = new NamespaceTriggers(caches, progress, keys, statusMayChange::tell);
         this.deletedRules = new DeletedRules(
                 rules,
@@ -113,15 +117,36 @@ public final class Reconciler implements Subscription {
         return queuedFor == current ? progress.finished() : owner -> false;
     }
 
+    /** A plan takes several times a namespace's size, so large ones go one at a time, and hold no worker while they wait. */
+    private WorkQueue.Result inTurn(String name, boolean ofKeys) {
+        Namespace cached = caches.get(name);
+        boolean large = cached != null && cached.abridged();
+        if (large && !largeTurn.tryAcquire()) {
+            (ofKeys ? keys : objects).addAfter(name, NEXT_TURN);
+            return WorkQueue.Result.DONE;
+        }
+        try {
+
+            return ofKeys ? syncKeys(name) : syncObjects(name);
+        } finally {
+            if (large) {
+                largeTurn.release();
+            }
+        }
+    }
+
     /** Null if there is nothing to do, for good or for now. A cache that recovers queues everything again. */
     private @Nullable Plan plan(String name) {
-        Namespace namespace = caches.get(name);
-        return namespace == null || namespace.terminating() || !caches.isSynced()
-                ? null
-                : Planner.plan(
-                        PlanInput.stored(namespace).unattended(),
-                        caches.facts(rules.current()),
-                        deletedRules.takeBack());
+        Namespace cached = caches.get(name);
+        if (cached == null || cached.terminating() || !caches.isSynced()) {
+            return null;
+        }
+        Namespace namespace = caches.whole(cached);
+        if (namespace.abridged()) {
+            throw new ApiException(503, "cannot read this large namespace in time");
+        }
+        return Planner.plan(
+                PlanInput.stored(namespace).unattended(), caches.facts(rules.current()), deletedRules.takeBack());
     }
 
     private WorkQueue.Result syncKeys(String name) {
@@ -159,6 +184,9 @@ public final class Reconciler implements Subscription {
         deletedRules.notice(
                 Stream.concat(plan.managed().owners().stream(), cached.unwanted().values().stream()), plan.facts());
         pruneDelay.waiting(cached);
+        plan.restoredUntil()
+                .ifPresent(end ->
+                        keys.addAfter(name, Duration.between(Instant.now(), end).plusSeconds(1)));
         SyncResult result = new SyncResult(plan, observer.sources());
         result.problems.addAll(plan.problems());
         if (!plan.changes().isEmpty()) {
@@ -168,7 +196,8 @@ public final class Reconciler implements Subscription {
             sync.keys(plan, cached, result);
             // Another webhook that undoes the patch inside the request leaves no event to come back on.
             boolean sent = !result.changes.isEmpty() || !result.undone.isEmpty();
-            return sent && result.stored.resourceVersion().equals(plan.after().resourceVersion())
+            return (sent && result.stored.resourceVersion().equals(plan.after().resourceVersion()))
+                            || plan.problems().stream().anyMatch(problem -> problem.reason() == Reason.UNREADABLE)
                     ? WorkQueue.Result.RETRY
                     : WorkQueue.Result.DONE;
         } catch (ApiException e) {
@@ -229,7 +258,9 @@ public final class Reconciler implements Subscription {
                         Collections.max(
                                 List.of(RECHECK, RECHECK_SHARE.multipliedBy(tracker.namespacesWithObjectProblems()))));
             }
-            return result.passingFault().isEmpty() ? WorkQueue.Result.DONE : WorkQueue.Result.RETRY;
+            return result.passingFault().isEmpty() && !result.hasUnread
+                    ? WorkQueue.Result.DONE
+                    : WorkQueue.Result.RETRY;
         } finally {
             progress.provisioned(name, began, pending);
         }

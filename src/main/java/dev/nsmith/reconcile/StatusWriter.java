@@ -24,9 +24,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.DoubleSupplier;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Keeps each rule's status and metrics true. It waits for that rule's work to end, so that half-done counts cause no write. */
@@ -35,6 +37,7 @@ final class StatusWriter implements Subscription {
 
     private static final String ALL_RULES = "all";
     private static final Duration BATCH = Duration.ofMillis(300);
+    private static final Duration WHILE_TROUBLED = Duration.ofSeconds(3);
     private static final Duration TIME_TO_TRY = Duration.ofSeconds(2);
 
     private final Sync sync;
@@ -80,15 +83,18 @@ final class StatusWriter implements Subscription {
                 ? List.copyOf(source.watch().store().all())
                 : List.of();
         Facts facts = caches.facts(rules.current());
-        if (!rules.isSynced() || !caches.isSynced()) {
-            return WorkQueue.Result.DONE;
+        boolean synced = rules.isSynced() && caches.isSynced();
+        if (!synced || sync.observer().isTroubled()) {
+            queue.addAfter(ALL_RULES, WHILE_TROUBLED);
         }
-        Map<String, RuleStatus> statuses = statuses(facts, finished.apply(facts.rules()));
+        Map<String, RuleStatus> statuses =
+                synced ? statuses(facts, finished.apply(facts.rules())) : blind(facts.rules());
         latest.putAll(statuses);
         latest.keySet().removeIf(rule -> !facts.rules().contains(rule));
         publish(latest);
-        if (statuses.size()
-                < facts.rules().all().size() + facts.rules().invalid().size()) {
+        if (synced
+                && statuses.size()
+                        < facts.rules().all().size() + facts.rules().invalid().size()) {
             request();
         }
         for (StoredRule rule : stored) {
@@ -98,6 +104,22 @@ final class StatusWriter implements Subscription {
             }
         }
         return WorkQueue.Result.DONE;
+    }
+
+    /** Without the namespaces or the rules nothing is reconciled. Once that lasts, every rule says so. */
+    private Map<String, RuleStatus> blind(RuleSet known) {
+        return caches.namespaceWatch()
+                .lastingTrouble()
+                .or(() -> rules instanceof ClusterRules stored ? stored.watch().lastingTrouble() : Optional.empty())
+                .map(why -> known.all().stream()
+                        .collect(Collectors.toMap(
+                                Rule::name,
+                                rule -> RuleStatus.of(
+                                        rule,
+                                        new RuleStatus.Tally(),
+                                        List.of(new Problem(Reason.UNREADABLE, rule.name(), why)),
+                                        caches.settings()))))
+                .orElse(Map.of());
     }
 
     private void store(StoredRule rule, ObjectNode status) {
@@ -133,8 +155,12 @@ final class StatusWriter implements Subscription {
     private Map<String, RuleStatus> statuses(Facts facts, Predicate<Owner> isFinished) {
         Map<String, RuleStatus> statuses = new HashMap<>();
         facts.rules().invalid().forEach((name, why) -> statuses.put(name, RuleStatus.invalid(why)));
+        // A kind that cannot be listed keeps its rule from ever finishing.
         List<Rule> due = facts.rules().all().stream()
-                .filter(rule -> isFinished.test(facts.owner(rule)))
+                .filter(rule -> isFinished.test(facts.owner(rule))
+                        || sync.observer().obstaclesTo(rule, facts.owner(rule)).stream()
+                                .flatMap(List::stream)
+                                .anyMatch(problem -> problem.reason() == Reason.UNREADABLE))
                 .toList();
         Map<String, RuleStatus.Tally> tallies = due.isEmpty() ? Map.of() : tracker.tallies();
         verdicts.keySet().removeIf(rule -> !facts.rules().contains(rule));

@@ -69,7 +69,7 @@ public record Sync(
      * @param waiting the unwanted objects that are not to be taken back yet
      */
     Set<Kind> objects(Plan plan, SyncResult result, Function<Diff, Set<DesiredObject.Id>> waiting) {
-        Diff diff = observer.diff(plan, result::failed);
+        Diff diff = observer.diff(plan, result::failed, result::unread);
         result.note(diff);
         Consumer<ObjectAction.Write> confirm = live.objectCheck(plan, now -> observer.again(diff, now));
         Set<ObjectAction.Write> done = Collections.synchronizedSet(Collections.newSetFromMap(new IdentityHashMap<>()));

@@ -35,6 +35,9 @@ public final class SyncResult {
 
     Namespace stored;
 
+    /** Whether some objects were left for the next sync, unread. */
+    boolean hasUnread;
+
     private final ObjectSource sources;
     private @Nullable ApiException passingFault;
 
@@ -65,6 +68,14 @@ public final class SyncResult {
             problems.add(
                     sources.reword(request.owner(), ObjectProblems.refused(request, error.code(), error.getMessage())));
         }
+    }
+
+    /** For a read that was neither answered nor refused. */
+    void unread(ObjectAction.Read read) {
+        if (!hasUnread) {
+            problems.add(ObjectProblems.unread(read));
+        }
+        hasUnread = true;
     }
 
     void note(Diff diff) {

@@ -8,6 +8,7 @@ import dev.nsmith.util.Text;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Which namespaces a rule is for. With no include pattern, the selector alone decides. */
@@ -69,6 +70,13 @@ public record Match(
                 .filter(requirement -> !requirement.accepts(null))
                 .map(Requirement::key)
                 .toList();
+    }
+
+    /** What its patterns and its selector spell out, which may or may not be names. */
+    Stream<String> namesMentioned() {
+        return Stream.concat(
+                includeNames.stream().map(pattern -> pattern.pattern().replaceAll("^\\^|\\$$", "")),
+                selector.stream().filter(term -> term.key().equals(Keys.NAME)).flatMap(term -> term.values().stream()));
     }
 
     /** Whether it singles this name out, as opposed to taking it in with every other. */

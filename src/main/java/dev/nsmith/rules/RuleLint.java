@@ -5,6 +5,7 @@ import dev.nsmith.model.Settings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** What is suspect in a valid rule, and shows only beside the other rules, the settings or Kubernetes' own kinds. */
 public final class RuleLint {
@@ -45,8 +46,12 @@ public final class RuleLint {
 
     /** Says so if the rule asks by name for a namespace that nsmith never touches. */
     public static Optional<String> excluded(Rule rule, Settings settings) {
-        List<String> names =
-                settings.excluded().stream().filter(rule.match()::singlesOut).toList();
+        List<String> names = Stream.concat(
+                        settings.excluded().stream().map(name -> name.replace("*", "")),
+                        rule.match().namesMentioned().filter(settings::excludes))
+                .distinct()
+                .filter(rule.match()::singlesOut)
+                .toList();
         return names.isEmpty()
                 ? Optional.empty()
                 : Optional.of(String.join(", ", names) + (names.size() == 1 ? " is" : " are")

@@ -53,7 +53,7 @@ public final class Exclusions {
             List<String> more = published.stream()
                     .flatMap(map -> map.path("data").path(KEY).asText().lines())
                     .map(String::strip)
-                    .filter(name -> Syntax.isNamespaceName(name) && !settings.excludes(name))
+                    .filter(name -> Syntax.isExclusion(name) && !settings.excludes(name))
                     .toList();
             if (!more.isEmpty()) {
                 LOG.warn("also leaving out what serve excludes: {}", String.join(", ", more));

@@ -1,50 +1,61 @@
 package dev.nsmith.webhook;
 
-import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.core.StreamReadConstraints;
-import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.nsmith.admission.NamespaceRequest;
 import dev.nsmith.model.Key;
+import dev.nsmith.model.Keys;
 import dev.nsmith.model.Kind;
 import dev.nsmith.model.Namespace;
-import java.io.IOException;
+import dev.nsmith.util.Shape;
+import java.time.Duration;
+import java.util.Map;
 
-/** The {@code request} of an AdmissionReview. */
-record AdmissionRequest(JsonNode request) {
+/**
+ * The {@code request} of an AdmissionReview.
+ *
+ * @param deadline by {@link System#nanoTime}, when the answer must be on its way
+ * @param overLimit why it was not read to its end, or empty
+ */
+record AdmissionRequest(JsonNode request, long deadline, String overLimit) {
     static final String API_VERSION = "admission.k8s.io/v1";
     static final String KIND = "AdmissionReview";
 
-    /** The token limit bounds the tree's memory; it is room for some ten thousand labels. */
-    private static final ObjectMapper READER = new ObjectMapper(JsonFactory.builder()
-                    .streamReadConstraints(StreamReadConstraints.builder()
-                            .maxNestingDepth(200)
-                            .maxTokenCount(200_000)
-                            .build())
-                    // Label keys are anyone's to choose, and must not pile up in a shared table.
-                    .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
-                    .build())
-            .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
+    private static final String RECORD_FIELD = "f:" + Keys.RECORD.name();
+    private static final Shape METADATA = Shape.of(
+            "name",
+            "generateName",
+            "uid",
+            "resourceVersion",
+            "creationTimestamp",
+            "deletionTimestamp",
+            "labels",
+            "annotations");
+    private static final Shape OWNERS_OF_RECORD =
+            Shape.of(RECORD_FIELD).under("fieldsV1", "f:metadata", "f:annotations");
 
-    static AdmissionRequest parse(byte[] body) throws BadReview {
-        JsonNode review;
-        try {
-            review = READER.readTree(body);
-        } catch (IOException e) {
-            throw BadReview.malformed(
-                    e instanceof JsonProcessingException json ? json.getOriginalMessage() : e.toString());
-        }
+    /** What {@code /mutate} reads of a review. */
+    static final Shape OF_NAMESPACE = review(
+            ((Shape) field -> field.equals("managedFields") ? OWNERS_OF_RECORD : METADATA.field(field))
+                    .under("metadata"),
+            METADATA.under("metadata"));
+
+    /** What {@code /validate} reads. */
+    static final Shape OF_RULE = review(Shape.OBJECT, Shape.OBJECT);
+
+    /** For a review that was cut short at a limit, too. It needs no more than its UID to be refused. */
+    static AdmissionRequest of(JsonNode review, long deadline, String overLimit) throws BadReview {
         if (!review.path("apiVersion").asText().equals(API_VERSION)
                 || !review.path("kind").asText().equals(KIND)) {
-            throw BadReview.malformed("expected apiVersion " + API_VERSION + " and kind " + KIND);
+            throw BadReview.malformed(
+                    overLimit.isEmpty() ? "expected apiVersion " + API_VERSION + " and kind " + KIND : overLimit);
         }
         JsonNode request = review.path("request");
-        if (!request.path("uid").isTextual() || !request.path("operation").isTextual()) {
-            throw BadReview.malformed("request.uid and request.operation are required");
+        if (!request.path("uid").isTextual()
+                || (overLimit.isEmpty() && !request.path("operation").isTextual())) {
+            throw BadReview.malformed(
+                    overLimit.isEmpty() ? "request.uid and request.operation are required" : overLimit);
         }
-        return new AdmissionRequest(request);
+        return new AdmissionRequest(request, deadline, overLimit);
     }
 
     String uid() {
@@ -59,6 +70,10 @@ record AdmissionRequest(JsonNode request) {
         return request.path("dryRun").asBoolean();
     }
 
+    boolean isDelete() {
+        return request.path("operation").asText().equals("DELETE");
+    }
+
     String fieldManager() {
         return request.path("options").path("fieldManager").asText();
     }
@@ -71,14 +86,40 @@ record AdmissionRequest(JsonNode request) {
         return request.path("userInfo");
     }
 
+    Duration timeLeft() {
+        return Duration.ofNanos(deadline - System.nanoTime());
+    }
+
     NamespaceRequest toRequest() throws BadReview {
         String user = userInfo().path("username").asText();
+        if (isDelete()) {
+            Namespace stored = namespace("oldObject");
+            return new NamespaceRequest(stored, stored, true, user);
+        }
         return switch (request.path("operation").asText()) {
-            case "CREATE" -> new NamespaceRequest(unstored(namespace("object")), null, false, user);
-            case "UPDATE" -> new NamespaceRequest(namespace("object"), namespace("oldObject"), false, user);
-            case "DELETE" -> new NamespaceRequest(namespace("oldObject"), namespace("oldObject"), true, user);
+            case "CREATE" -> create(namespace("object"), user);
+            case "UPDATE" -> {
+                // The server takes all but the keys from the stored object, whatever the requester wrote, but only
+                // after admission.
+                Namespace stored = namespace("oldObject");
+                yield new NamespaceRequest(stored.withKeys(namespace("object").keys()), stored, false, user);
+            }
             default -> throw BadReview.malformed("request.operation must be CREATE, UPDATE or DELETE");
         };
+    }
+
+    /** A requester cannot make a new namespace look old, or terminating. */
+    private NamespaceRequest create(Namespace sent, String user) {
+        JsonNode metadata = object().path("metadata");
+        // The server notes a requester's fields before admission, and never a webhook's.
+        boolean sentRecord = metadata.path("managedFields").findValue(RECORD_FIELD) != null;
+        return new NamespaceRequest(
+                Namespace.named(sent.name(), sent.keys()),
+                null,
+                false,
+                user,
+                sent.name().isEmpty() ? metadata.path("generateName").asText("") : "",
+                sentRecord);
     }
 
     private Namespace namespace(String field) throws BadReview {
@@ -87,24 +128,41 @@ record AdmissionRequest(JsonNode request) {
             throw BadReview.malformed("request." + field + ".metadata must be an object");
         }
         for (Key.Section section : Key.Section.values()) {
-            JsonNode map = metadata.path(section.field());
-            if (metadata.hasNonNull(section.field())
-                    && !(map.isObject() && map.valueStream().allMatch(JsonNode::isTextual))) {
+            if (metadata.hasNonNull(section.field()) && !isMapOfText(metadata.path(section.field()))) {
                 throw BadReview.malformed(
                         "request." + field + ".metadata." + section.field() + " must map strings to strings");
             }
         }
-        Namespace sent = Namespace.from(request.path(field));
-        if (!request.path("oldObject").isObject()) {
-            return sent;
-        }
-        // The server takes these from the stored object, whatever the requester wrote, but only after admission.
-        Namespace stored = Namespace.from(request.path("oldObject"));
-        return stored.withKeys(sent.keys());
+        return Namespace.from(request.path(field));
     }
 
-    /** A requester cannot make a new namespace look old, or terminating. */
-    private static Namespace unstored(Namespace sent) {
-        return Namespace.named(sent.name(), sent.keys());
+    private static boolean isMapOfText(JsonNode map) {
+        for (JsonNode value : map) {
+            if (!value.isTextual()) {
+                return false;
+            }
+        }
+        return map.isObject();
+    }
+
+    private static Shape review(Shape object, Shape oldObject) {
+        Shape request = Shape.of(Map.of(
+                "uid",
+                Shape.ALL,
+                "operation",
+                Shape.ALL,
+                "dryRun",
+                Shape.ALL,
+                "userInfo",
+                Shape.ALL,
+                "kind",
+                Shape.of("kind"),
+                "options",
+                Shape.of("fieldManager"),
+                "object",
+                object,
+                "oldObject",
+                oldObject));
+        return Shape.of(Map.of("apiVersion", Shape.ALL, "kind", Shape.ALL, "request", request));
     }
 }

@@ -13,6 +13,7 @@ import dev.nsmith.model.Keys;
 import dev.nsmith.model.Namespace;
 import dev.nsmith.model.Resource;
 import dev.nsmith.util.Json;
+import dev.nsmith.util.Shape;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -25,18 +26,16 @@ import org.slf4j.LoggerFactory;
 public final class ApiLookups implements Lookups {
     private static final Logger LOG = LoggerFactory.getLogger(ApiLookups.class);
 
-    /** Well inside the registration's five seconds. */
-    private static final Duration IN_ALL = Duration.ofMillis(3500);
-
     private static final Duration EACH = Duration.ofSeconds(2);
 
     private final Cluster cluster;
     private final Metrics metrics;
     private final Caches caches;
     private final JsonNode userInfo;
-    private final long deadline = System.nanoTime() + IN_ALL.toNanos();
+    private final long deadline;
 
-    public ApiLookups(Cluster cluster, Metrics metrics, Caches caches, JsonNode userInfo) {
+    public ApiLookups(Cluster cluster, Metrics metrics, Caches caches, JsonNode userInfo, Duration time) {
+        this.deadline = System.nanoTime() + time.toNanos();
         this.cluster = cluster;
         this.metrics = metrics;
         this.caches = caches;
@@ -55,8 +54,16 @@ public final class ApiLookups implements Lookups {
 
     @Override
     public Optional<Namespace> namespace(String name) {
-        return ask("a read of " + name, api -> api.namespace(name))
-                .orElseGet(() -> Optional.ofNullable(caches.get(name)));
+        Optional<Namespace> cached = Optional.ofNullable(caches.get(name));
+        // Many requests at once, each with its own copy of a large one, would exhaust the heap.
+        return cached.filter(Namespace::abridged)
+                .or(() -> ask("a read of " + name, api -> api.namespace(name).map(Namespace::bounded))
+                        .orElse(cached));
+    }
+
+    @Override
+    public Namespace whole(Namespace abridged) {
+        return caches.whole(abridged);
     }
 
     @Override
@@ -78,7 +85,10 @@ public final class ApiLookups implements Lookups {
 
     private List<String> liveChildren(Cluster api, String parent) {
         return names(
-                api.list(Resource.NAMESPACES, "", Keys.PARENT.name() + "=" + parent, Namespace::from).stream(),
+                api
+                        .reading(Shape.of("name", "deletionTimestamp").under("metadata"))
+                        .list(Resource.NAMESPACES, "", Keys.PARENT.name() + "=" + parent, Namespace::from)
+                        .stream(),
                 caches.subnamespaceWatch().syncedResource().stream()
                         .flatMap(served -> api.list(served, parent, "", Subnamespace::from).stream()));
     }

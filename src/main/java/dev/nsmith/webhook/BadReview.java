@@ -16,11 +16,7 @@ final class BadReview extends Exception {
     }
 
     static BadReview tooLarge() {
-        return new BadReview(413, "the body is larger than 7 MiB");
-    }
-
-    static BadReview busy() {
-        return new BadReview(429, "too many large bodies at once");
+        return new BadReview(413, "the body is larger than 7 MiB, and is no AdmissionReview");
     }
 
     int status() {

@@ -15,6 +15,7 @@ import dev.nsmith.rules.RuleParser;
 import dev.nsmith.rules.RuleSet;
 import dev.nsmith.source.ClusterRules;
 import dev.nsmith.source.RuleSource;
+import dev.nsmith.util.Shape;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
@@ -26,12 +27,24 @@ import java.util.stream.Stream;
  *
  * @param takeBackAfter how long a take-back waits
  */
-public record RuleValidator(Cluster cluster, Caches caches, RuleSource rules, Duration takeBackAfter) {
+public record RuleValidator(Cluster cluster, Caches caches, RuleSource rules, Duration takeBackAfter)
+        implements Endpoint {
     // Together well inside the registration's five seconds.
     private static final Duration TIME_TO_TRY = Duration.ofSeconds(2);
     private static final Duration TIME_TO_COUNT = Duration.ofSeconds(1);
 
-    AdmissionResponse answer(AdmissionRequest review) {
+    @Override
+    public Shape shape() {
+        return AdmissionRequest.OF_RULE;
+    }
+
+    @Override
+    public AdmissionResponse answer(AdmissionRequest review) {
+        if (!review.overLimit().isEmpty()) {
+            return review.isDelete()
+                    ? AdmissionResponse.allow(review)
+                    : AdmissionResponse.refuse(review, 413, review.overLimit());
+        }
         JsonNode object = review.object();
         JsonNode old = review.request().path("oldObject");
         // A rule that got in while nsmith was down must still be open to other edits, such as losing a finalizer.

@@ -36,7 +36,7 @@ import org.eclipse.jetty.http.HttpTester;
 
 /**
  * Namespace creates are rare, so real traffic would never get the request path compiled. This sends sample reviews
- * through a second server on loopback, with its own rules and metrics, so that nothing real notices.
+ * through a second port on loopback, with its own rules and metrics, so that nothing real notices.
  */
 public final class WarmUp {
     /** Few, because the API server drops idle connections, so that a rare request begins with a handshake. */
@@ -45,7 +45,7 @@ public final class WarmUp {
     private WarmUp() {}
 
     /** Sends each sample at least once, and goes on for the given time. */
-    public static void run(ServingCertificate certificate, Duration time) {
+    public static void run(HttpServer http, ServingCertificate certificate, Duration time) {
         JsonNode samples = Json.resource(WarmUp.class, "warm-up.json");
         Facts facts = facts(samples);
         List<byte[]> requests =
@@ -53,12 +53,13 @@ public final class WarmUp {
         Mutator mutator = new Mutator(
                 () -> facts,
                 () -> true,
-                user -> Lookups.UNRESTRICTED,
+                (user, left) -> Lookups.UNRESTRICTED,
                 (request, verdict) -> Text.printable(Change.summary(verdict.changes())));
         InetSocketAddress loopback =
                 new InetSocketAddress(InetAddress.getLoopbackAddress().getHostAddress(), 0);
         long end = System.nanoTime() + time.toNanos();
-        try (WebhookServer server = new WebhookServer(loopback, certificate, null, mutator, null, new Metrics())) {
+        try (WebhookServer server =
+                new WebhookServer(http, loopback, certificate, null, mutator, null, new Metrics())) {
             do {
                 // A new context has no session to resume, just like the API server.
                 SSLContext tls = trusting(certificate);

@@ -3,6 +3,7 @@ package dev.nsmith.certs;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.nsmith.tls.Pem;
 import dev.nsmith.util.Json;
 import java.time.Duration;
 import java.time.Instant;

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.nsmith.metrics.Metrics;
+import dev.nsmith.tls.Pem;
 import dev.nsmith.util.UserError;
 import java.io.IOException;
 import java.io.StringWriter;
@@ -41,7 +42,7 @@ class FileCertificatesTest {
         KeyPair keys = KeyPairGenerator.getInstance(algorithm).generateKeyPair();
         List<X509Certificate> chain = List.of(certify(keys), authority.certificate());
 
-        assertThat(load(Pem.of(chain), Pem.of(keys.getPrivate())).keyStore().getCertificateChain("serving"))
+        assertThat(load(Pem.of(chain), Pem.of(keys.getPrivate())).keyStore().getCertificateChain("key"))
                 .containsExactlyElementsOf(chain);
     }
 

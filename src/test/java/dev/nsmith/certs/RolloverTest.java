@@ -3,6 +3,7 @@ package dev.nsmith.certs;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.nsmith.tls.Pem;
 import dev.nsmith.util.Json;
 import java.security.GeneralSecurityException;
 import java.security.cert.X509Certificate;

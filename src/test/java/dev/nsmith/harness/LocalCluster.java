@@ -1,10 +1,12 @@
 package dev.nsmith.harness;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import org.assertj.core.annotation.CheckReturnValue;
 
 /** A control plane, and nsmith on it: installed through {@code manifests}, and run under the shipped RBAC. */
@@ -117,6 +119,15 @@ public class LocalCluster {
                 """.formatted(user, user));
         Io.waitFor(user + "'s role", () -> api().allows(user, "create", "", "namespaces", ""));
         return api().as(user);
+    }
+
+    /** Stores a namespace past all admission, as if it had been made while nsmith was down. */
+    public void storeNamespace(ObjectNode namespace) {
+        namespace
+                .withObject("/metadata")
+                .put("uid", UUID.randomUUID().toString())
+                .put("creationTimestamp", "2026-01-01T00:00:00Z");
+        controlPlane.store("/registry/namespaces/" + Trees.name(namespace), namespace);
     }
 
     /** Applies a NamespaceRule with this spec, and waits until the leader has reported on it. */

@@ -30,11 +30,15 @@ import org.bouncycastle.util.io.pem.PemWriter;
 /** A self-signed certificate for 127.0.0.1. Left to itself, the API server would spend seconds on RSA keys. */
 public record LoopbackCertificate(PrivateKey key, X509Certificate certificate) {
     public static LoopbackCertificate generate() {
+        return generate("CN=loopback");
+    }
+
+    public static LoopbackCertificate generate(String subject) {
         return Io.call(() -> {
             KeyPairGenerator generator = KeyPairGenerator.getInstance("EC");
             generator.initialize(256);
             KeyPair pair = generator.generateKeyPair();
-            X500Name name = new X500Name("CN=loopback");
+            X500Name name = new X500Name(subject);
             Date from = Date.from(Instant.now().minus(Duration.ofHours(1)));
             Date until = Date.from(Instant.now().plus(Duration.ofDays(30)));
             GeneralNames address = new GeneralNames(new GeneralName(GeneralName.iPAddress, "127.0.0.1"));

@@ -1,5 +1,7 @@
 package dev.nsmith.harness;
 
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
@@ -9,7 +11,10 @@ import java.util.TreeMap;
 
 /** Kubernetes objects as Jackson trees. It shares no code with the product, whose output it judges. */
 public final class Trees {
-    static final ObjectMapper JSON = new ObjectMapper();
+    static final ObjectMapper JSON = new ObjectMapper(JsonFactory.builder()
+            .streamReadConstraints(
+                    StreamReadConstraints.builder().maxNestingDepth(20_000).build())
+            .build());
     private static final ObjectMapper YAML = new YAMLMapper();
 
     private Trees() {}

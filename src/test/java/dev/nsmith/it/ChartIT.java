@@ -10,9 +10,11 @@ import dev.nsmith.harness.Api;
 import dev.nsmith.harness.Audit;
 import dev.nsmith.harness.ClusterExtension;
 import dev.nsmith.harness.Command;
+import dev.nsmith.harness.LoopbackCertificate;
 import dev.nsmith.harness.Result;
 import dev.nsmith.harness.Serve;
 import dev.nsmith.harness.Trees;
+import dev.nsmith.tls.Pem;
 import java.util.Map;
 import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
@@ -31,8 +33,8 @@ class ChartIT {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             nsmith-system | {} | --features=hierarchy,brokers
-            123 | {features: [], failurePolicy: Fail, excludeNamespaces: [b, a]} \
-                | --features= --failure-policy=Fail --exclude-namespaces=b,a
+            123 | {features: [], failurePolicy: Fail, excludeNamespaces: [b, a, c-*]} \
+                | --features= --failure-policy=Fail --exclude-namespaces=b,a,c-*
             platform | {features: [policies, views, hierarchy], image: {repository: example.com/n, tag: "1.10"}, \
                         allowKinds: [secrets, configmaps, roles.rbac.authorization.k8s.io], allowBind: [admin, "x:y"]} \
                 | --features=policies,views,hierarchy --image=example.com/n:1.10 --allow-bind=admin --allow-bind=x:y \
@@ -60,13 +62,26 @@ class ChartIT {
             {failurePolicy: Never}          | failurePolicy
             {feature: [views]}              | feature
             {features: [views]}             | views needs hierarchy
-            {excludeNamespaces: [team-*]}   | excludeNamespaces
+            {excludeNamespaces: [a*-team]}  | excludeNamespaces
             """)
     void refusesValuesThatCannotWork(String values, String complaint) {
         Result result = helm("template", "nsmith-system", values).run();
 
         assertThat(result.exitCode()).isNotZero();
         assertThat(result.err()).contains(complaint);
+    }
+
+    @Test
+    void whatASelfSignedIssuerMakesOfOurCertificateHasAnIssuerThatJavaAccepts() throws Exception {
+        JsonNode spec = template("{certManager: {enabled: true, issuerRef: {kind: Issuer, name: self-signed}}}")
+                .get("Certificate/nsmith")
+                .path("spec");
+
+        assertThat(spec.path("dnsNames")).contains(spec.path("commonName"));
+        assertThat(Pem.certificates(LoopbackCertificate.generate(
+                                "CN=" + spec.path("commonName").asText())
+                        .certificatePem()))
+                .hasSize(1);
     }
 
     @Test

@@ -1,12 +1,16 @@
 package dev.nsmith.it;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
@@ -21,7 +25,18 @@ final class Relay implements AutoCloseable {
     private final Semaphore held = new Semaphore(0);
     private volatile long holdAfter = Long.MAX_VALUE;
 
+    /** The requests that reached it as a proxy. */
+    final List<String> tunnels = new CopyOnWriteArrayList<>();
+
+    private final boolean isProxy;
+
     Relay(int target) throws IOException {
+        this(target, false);
+    }
+
+    /** As an HTTP proxy, it leads to the target whatever it is asked for. */
+    Relay(int target, boolean isProxy) throws IOException {
+        this.isProxy = isProxy;
         this.target = target;
         this.listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
         threads.execute(this::accept);
@@ -74,12 +89,24 @@ final class Relay implements AutoCloseable {
 
     private void connect(Socket client) {
         try {
+            if (isProxy) {
+                tunnel(client);
+            }
             Socket server = new Socket(InetAddress.getLoopbackAddress(), target);
             threads.execute(() -> pump(client, server));
             threads.execute(() -> pump(server, client));
         } catch (IOException targetIsDown) {
             hangUp(client);
         }
+    }
+
+    private void tunnel(Socket client) throws IOException {
+        StringBuilder head = new StringBuilder();
+        for (int next = 0; next >= 0 && head.indexOf("\r\n\r\n") < 0; head.append((char) next)) {
+            next = client.getInputStream().read();
+        }
+        tunnels.add(head.toString());
+        client.getOutputStream().write("HTTP/1.1 200 OK\r\n\r\n".getBytes(UTF_8));
     }
 
     private void pump(Socket from, Socket to) {

@@ -64,7 +64,7 @@ class ReplicasIT {
 
         assertThat(cluster.reachesWebhook()).isTrue();
         assertThat(stopped.join().err().substring(earlier))
-                
+                .contains("stopping", "released Lease")
                 .doesNotContain("ERROR", "WARN", "Exception");
         assertThat(cluster.api().get(LEASE).at("/spec/holderIdentity")).isNotEqualTo(holder);
         await().until(() -> leads(standby));

@@ -42,7 +42,8 @@ class RecordFormatTest {
                 Set.of(
                         new OwnedKind(TEAMS, Kind.of("v1", "ResourceQuota")),
                         new OwnedKind(TEAMS, Kind.of("networking.k8s.io/v1", "NetworkPolicy"))),
-                Map.of(TEAMS, -5));
+                Map.of(TEAMS, -5),
+                false);
 
         assertThat(RecordFormat.read(VERSION_1, "app").managed()).isEqualTo(managed);
         assertThat(RecordFormat.write(managed)).isEqualTo(VERSION_1);
@@ -108,7 +109,7 @@ class RecordFormatTest {
                     Key.annotation("k" + claims.size()),
                     Claim.on(value, new Owner("r" + claims.size() % 2, "i"), creator + value));
         }
-        Managed managed = new Managed("app", claims, creator, Set.of(TEAMS), Set.of(), Map.of());
+        Managed managed = new Managed("app", claims, creator, Set.of(TEAMS), Set.of(), Map.of(), false);
 
         assertThat(RecordFormat.read(RecordFormat.write(managed), "app").managed())
                 .isEqualTo(managed);

@@ -202,12 +202,13 @@ class PlannerTest {
     }
 
     @Test
-    void aValueTooLargeToRecordIsNotReplaced() {
+    void aValueTooLargeToRecordIsStillReplacedAndThatIsReported() {
         world.rule("a", "{selector: {}, annotations: {mine: x, other: %s}}".formatted("o".repeat(1000)));
 
-        world.store("ns", "@mine=" + "\"".repeat(200_000)).reconcile("ns");
+        Plan plan = world.store("ns", "@mine=" + "\"".repeat(200_000)).reconcile("ns");
 
-        assertThat(world.get("ns").get(Key.annotation("mine"))).hasSize(200_000);
+        assertThat(plan.problems()).extracting(Problem::reason).containsExactly(Reason.NOT_RECORDED);
+        assertThat(world.get("ns").get(Key.annotation("mine"))).isEqualTo("x");
         assertThat(world.get("ns").get(Key.annotation("other"))).hasSize(1000);
     }
 
@@ -221,6 +222,17 @@ class PlannerTest {
         assertThat(Change.summary(plan.changes())).isEqualTo("set label enforce=restricted (rule a)");
         assertThat(world.record("ns")).isNull();
         assertThat(plan.problems()).extracting(Problem::reason).contains(Reason.TOO_LARGE);
+    }
+
+    @Test
+    void aUsersValueGoesEvenIfTheEnforcedOneHasNoRoom() {
+        world.rule("a", "{selector: {}, annotations: {pool: shared-and-small}}");
+
+        Plan plan = world.store("ns", "@pool=gpu", "@k=" + "x".repeat(Syntax.MAX_ANNOTATION_BYTES - 8))
+                .reconcile("ns");
+
+        assertThat(Change.summary(plan.changes())).isEqualTo("removed annotation pool (rule a)");
+        assertThat(world.reconcile("ns").changes()).isEmpty();
     }
 
     @Test

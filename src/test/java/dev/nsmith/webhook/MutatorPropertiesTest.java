@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.concurrent.Semaphore;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 
@@ -59,7 +60,8 @@ class MutatorPropertiesTest {
         try {
             response = Json.MAPPER
                     .readTree(mutator(world)
-                            .answer(AdmissionRequest.parse(Json.bytes(review)))
+                            .answer(new ReviewReader(new Semaphore(1), System.nanoTime())
+                                    .read(review.toString(), AdmissionRequest.OF_NAMESPACE))
                             .toBytes())
                     .path("response");
         } catch (BadReview e) {
@@ -76,7 +78,7 @@ class MutatorPropertiesTest {
     }
 
     private static Mutator mutator(World world) {
-        return new Mutator(world::facts, () -> true, user -> Lookups.UNRESTRICTED, (request, verdict) -> {});
+        return new Mutator(world::facts, () -> true, (user, left) -> Lookups.UNRESTRICTED, (request, verdict) -> {});
     }
 
     /** Replaces or drops one field, at any depth. */

@@ -1,4 +1,4 @@
-package dev.nsmith.certs;
+package dev.nsmith.tls;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
@@ -6,6 +6,7 @@ import dev.nsmith.util.UserError;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.StringReader;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
@@ -28,6 +29,9 @@ import org.bouncycastle.openssl.PEMParser;
 
 /** Certificates and keys as PEM text. No message quotes the text, since it may hold a key. */
 public final class Pem {
+    /** Java demands one for a key; its store never leaves memory. */
+    public static final String PASSWORD = "in-memory";
+
     private static final Pattern CERTIFICATE = Pattern.compile("-----BEGIN CERTIFICATE-----([^-]*)");
     private static final Pattern KEY =
             Pattern.compile("-----BEGIN (\\w+ )?PRIVATE KEY-----(.*?)-----END [\\w ]+-----", Pattern.DOTALL);
@@ -37,18 +41,39 @@ public final class Pem {
     /** Every certificate in the file, as a trusted one. */
     public static KeyStore trustStore(Path file) {
         try {
-            KeyStore store = KeyStore.getInstance("JKS");
-            store.load(null, null);
-            for (X509Certificate certificate : certificates(read(file))) {
-                store.setCertificateEntry("ca-" + store.size(), certificate);
-            }
-            return store;
-        } catch (GeneralSecurityException | IOException e) {
+            return trustStore(certificates(read(file)));
+        } catch (GeneralSecurityException e) {
             throw new UserError(file + ": " + e.getMessage(), e);
         }
     }
 
-    static String read(Path file) {
+    public static KeyStore trustStore(List<X509Certificate> authorities) throws GeneralSecurityException {
+        KeyStore store = emptyStore();
+        for (X509Certificate certificate : authorities) {
+            store.setCertificateEntry("ca-" + store.size(), certificate);
+        }
+        return store;
+    }
+
+    /** The key is under {@link #PASSWORD}. */
+    public static KeyStore keyStore(List<X509Certificate> chain, PrivateKey key) throws GeneralSecurityException {
+        KeyStore store = emptyStore();
+        store.setKeyEntry("key", key, PASSWORD.toCharArray(), chain.toArray(X509Certificate[]::new));
+        return store;
+    }
+
+    /** PKCS12 would spend 10,000 hash rounds on each store and each read of the key. */
+    private static KeyStore emptyStore() throws GeneralSecurityException {
+        KeyStore store = KeyStore.getInstance("JKS");
+        try {
+            store.load(null, null);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return store;
+    }
+
+    public static String read(Path file) {
         if (!Files.isRegularFile(file)) {
             throw new UserError(file + ": no such file");
         }
@@ -60,7 +85,7 @@ public final class Pem {
     }
 
     /** At least one. */
-    static List<X509Certificate> certificates(String text) throws GeneralSecurityException {
+    public static List<X509Certificate> certificates(String text) throws GeneralSecurityException {
         CertificateFactory factory = CertificateFactory.getInstance("X.509");
         List<X509Certificate> certificates = new ArrayList<>();
         for (Matcher block = CERTIFICATE.matcher(text); block.find(); ) {
@@ -68,7 +93,11 @@ public final class Pem {
                 certificates.add((X509Certificate) factory.generateCertificate(
                         new ByteArrayInputStream(Base64.getMimeDecoder().decode(block.group(1)))));
             } catch (GeneralSecurityException | IllegalArgumentException e) {
-                throw new GeneralSecurityException("a certificate is damaged or cut short", e);
+                throw new GeneralSecurityException(
+                        String.valueOf(e.getMessage()).contains("Empty issuer DN")
+                                ? "a certificate's issuer has no name, which Java refuses; give it a commonName"
+                                : "a certificate is damaged or cut short",
+                        e);
             }
         }
         if (certificates.isEmpty()) {
@@ -78,7 +107,7 @@ public final class Pem {
     }
 
     /** The key in the text, as PKCS#8, PKCS#1 or SEC 1, provided that it is the certificate's. */
-    static PrivateKey keyOf(X509Certificate certificate, String text) throws GeneralSecurityException {
+    public static PrivateKey keyOf(X509Certificate certificate, String text) throws GeneralSecurityException {
         Matcher block = KEY.matcher(text);
         if (!block.find()) {
             throw new GeneralSecurityException("found no private key; expected PEM text with BEGIN PRIVATE KEY");
@@ -102,7 +131,7 @@ public final class Pem {
         throw new GeneralSecurityException(mismatch);
     }
 
-    static String of(Collection<X509Certificate> certificates) {
+    public static String of(Collection<X509Certificate> certificates) {
         StringBuilder text = new StringBuilder();
         for (X509Certificate certificate : certificates) {
             try {
@@ -114,20 +143,20 @@ public final class Pem {
         return text.toString();
     }
 
-    static String of(PrivateKey key) {
+    public static String of(PrivateKey key) {
         return block("PRIVATE KEY", key.getEncoded());
     }
 
     /** As a Secret's {@code data} and a {@code caBundle} hold it. */
-    static String toBase64(String text) {
+    public static String toBase64(String text) {
         return Base64.getEncoder().encodeToString(text.getBytes(ISO_8859_1));
     }
 
-    static String fromBase64(String field) {
+    public static String fromBase64(String field) {
         return new String(Base64.getDecoder().decode(field), ISO_8859_1);
     }
 
-    static String signatureFor(PrivateKey key) {
+    public static String signatureFor(PrivateKey key) {
         return switch (key.getAlgorithm()) {
             case "RSA" -> "SHA256withRSA";
             case "EC" -> "SHA256withECDSA";

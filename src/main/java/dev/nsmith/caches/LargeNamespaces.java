@@ -1,0 +1,57 @@
+package dev.nsmith.caches;
+
+import dev.nsmith.cluster.ApiException;
+import dev.nsmith.cluster.Cluster;
+import dev.nsmith.model.Namespace;
+import java.lang.ref.SoftReference;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReentrantLock;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Reads the namespaces that are too large to cache, one at a time. The last is kept, since its children all ask for it. */
+final class LargeNamespaces {
+    private static final Logger LOG = LoggerFactory.getLogger(LargeNamespaces.class);
+
+    /** For the turn and for the read, which together fit inside the webhook's time-out. */
+    private static final Duration PATIENCE = Duration.ofMillis(1500);
+
+    private final Cluster cluster;
+    private final ReentrantLock turn = new ReentrantLock(true);
+    private volatile SoftReference<Map.Entry<Namespace, Namespace>> last = new SoftReference<>(null);
+
+    LargeNamespaces(Cluster cluster) {
+        this.cluster = cluster.withTimeout(PATIENCE);
+    }
+
+    /** The abridged one again, if the server does not give it in time. */
+    Namespace whole(Namespace abridged) {
+        try {
+            if (turn.tryLock(PATIENCE.toMillis(), TimeUnit.MILLISECONDS)) {
+                try {
+                    return read(abridged);
+                } finally {
+                    turn.unlock();
+                }
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        } catch (ApiException e) {
+            LOG.warn("cannot read namespace {}: {}", abridged.name(), e.getMessage());
+        }
+        return abridged;
+    }
+
+    private Namespace read(Namespace abridged) {
+        Map.Entry<Namespace, Namespace> known = last.get();
+        if (known != null && known.getKey().equals(abridged)) {
+            return known.getValue();
+        }
+        Optional<Namespace> live = cluster.namespace(abridged.name());
+        live.ifPresent(whole -> last = new SoftReference<>(Map.entry(abridged, whole)));
+        return live.orElse(abridged);
+    }
+}

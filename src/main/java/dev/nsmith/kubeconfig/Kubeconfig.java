@@ -1,0 +1,153 @@
+package dev.nsmith.kubeconfig;
+
+import dev.nsmith.util.Text;
+import dev.nsmith.util.UserError;
+import io.fabric8.kubernetes.api.model.AuthInfo;
+import io.fabric8.kubernetes.api.model.Cluster;
+import io.fabric8.kubernetes.api.model.Context;
+import io.fabric8.kubernetes.api.model.NamedAuthInfo;
+import io.fabric8.kubernetes.api.model.NamedCluster;
+import io.fabric8.kubernetes.api.model.NamedContext;
+import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.internal.KubeConfigUtils;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One context of the kubeconfig files, or the Pod's ServiceAccount.
+ *
+ * @param merged what fabric8 makes of it, with absolute paths
+ * @param cluster like {@code user}, as written, for the fields that fabric8 leaves out
+ * @param files empty in a Pod
+ */
+record Kubeconfig(Config merged, Cluster cluster, AuthInfo user, List<Path> files) {
+
+    /** What kubectl would refuse, and what nsmith cannot honour, is a {@link UserError}. */
+    static Kubeconfig load(@Nullable Path file, @Nullable String context) {
+        if (file != null && !isThere(file)) {
+            throw new UserError("--kubeconfig " + file + ": no such file");
+        }
+        List<Path> files = file != null
+                ? List.of(file)
+                : Config.getKubeconfigFilenames().stream()
+                        .map(Path::of)
+                        .filter(Kubeconfig::isThere)
+                        .toList();
+        try {
+            return read(files, context);
+        } catch (UserError e) {
+            throw e;
+        } catch (RuntimeException e) {
+            // A parser's own words may quote a line that holds a token.
+            String why = Text.rootCause(e, "it is not a kubeconfig").replaceAll("\\('.*'\\)", "");
+            throw new UserError(
+                    "cannot use " + (file == null ? "the kubeconfig" : "kubeconfig " + file) + ": " + why, e);
+        }
+    }
+
+    /** The same context as the files have it now, unless they cannot be read again or lead to another cluster. */
+    Kubeconfig reloaded() {
+        try {
+            Kubeconfig now = files.stream().allMatch(Files::isRegularFile)
+                    ? read(
+                            files,
+                            files.isEmpty() ? null : merged.getCurrentContext().getName())
+                    : this;
+            return now.server().equals(server()) ? now : this;
+        } catch (RuntimeException halfWritten) {
+            return this;
+        }
+    }
+
+    /** Ends in a slash. */
+    String server() {
+        return merged.getMasterUrl();
+    }
+
+    /** A path in the user's entry is relative to the file that holds it. */
+    Path resolve(String path) {
+        return merged.getFileWithAuthInfo().toPath().toAbsolutePath().resolveSibling(path);
+    }
+
+    static boolean isSet(@Nullable String value) {
+        return value != null && !value.isEmpty();
+    }
+
+    private static boolean isThere(Path file) {
+        return Files.exists(file) && !Files.isDirectory(file);
+    }
+
+    private static Kubeconfig read(List<Path> paths, @Nullable String chosen) {
+        var files = paths.stream()
+                .filter(path -> !Files.isRegularFile(path) || path.toFile().length() > 0)
+                .map(path -> KubeConfigUtils.parseConfig(path.toFile()))
+                .toList();
+        if (files.isEmpty() && chosen == null) {
+            return inPod();
+        }
+        // fabric8 falls back to another context, a default address or no user, all without a word.
+        String name = Stream.concat(Stream.ofNullable(chosen), files.stream().map(file -> file.getCurrentContext()))
+                .filter(Kubeconfig::isSet)
+                .findFirst()
+                .orElseThrow(() -> new UserError("the kubeconfig has no current-context; pass --context"));
+        Context context = entry(
+                files.stream().map(file -> file.getContexts()),
+                NamedContext::getName,
+                NamedContext::getContext,
+                chosen == null ? "current-context" : "--context",
+                name);
+        Cluster cluster = entry(
+                files.stream().map(file -> file.getClusters()),
+                NamedCluster::getName,
+                NamedCluster::getCluster,
+                "context " + name + ": cluster",
+                String.valueOf(context.getCluster()));
+        AuthInfo user = isSet(context.getUser())
+                ? entry(
+                        files.stream().map(file -> file.getUsers()),
+                        NamedAuthInfo::getName,
+                        named -> Objects.requireNonNullElseGet(named.getUser(), AuthInfo::new),
+                        "context " + name + ": user",
+                        context.getUser())
+                : new AuthInfo();
+        KubeconfigCheck.faultIn(cluster, user).ifPresent(fault -> {
+            throw new UserError("kubeconfig context " + name + ": " + fault);
+        });
+        // Given no scheme, fabric8 would probe the server, and fall back to plain HTTP.
+        cluster.setServer(cluster.getServer().contains("://") ? cluster.getServer() : "https://" + cluster.getServer());
+        Config merged = Config.empty();
+        // With a provider set it runs no credential plugin, whose words and failures it would lose.
+        merged.setOauthTokenProvider(() -> "");
+        KubeConfigUtils.merge(merged, name, files.toArray(io.fabric8.kubernetes.api.model.Config[]::new));
+        return new Kubeconfig(merged, cluster, user, paths);
+    }
+
+    private static Kubeconfig inPod() {
+        Config config = Config.autoConfigure(null);
+        if (config.getMasterUrl() == null || config.getMasterUrl().startsWith(Config.DEFAULT_MASTER_URL)) {
+            throw new UserError("no cluster is configured: pass --kubeconfig, or set KUBECONFIG");
+        }
+        return new Kubeconfig(config, new Cluster(), new AuthInfo(), List.of());
+    }
+
+    /** The first file that has the name wins. */
+    private static <N, T> T entry(
+            Stream<List<N>> lists,
+            Function<N, String> nameOf,
+            Function<N, @Nullable T> valueOf,
+            String what,
+            String name) {
+        List<N> all = lists.filter(Objects::nonNull).flatMap(List::stream).toList();
+        return all.stream()
+                .filter(each -> name.equals(nameOf.apply(each)))
+                .findFirst()
+                .map(valueOf)
+                .orElseThrow(() -> new UserError(what + " " + name + ": the kubeconfig has none of that name; it has "
+                        + all.stream().map(nameOf).toList()));
+    }
+}
