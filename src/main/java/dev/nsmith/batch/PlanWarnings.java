@@ -61,16 +61,24 @@ public final class PlanWarnings {
         return problems;
     }
 
-    /** For the first write to someone else's object: who else writes its fields, and which of them will not return. */
+    /** For the first write to a field of someone else's object: who else writes its fields, and which of them will not return. */
     static List<Problem> adoption(ObjectAction.Write write) {
         Mark mark = Mark.on(write.body());
-        if (mark == null || !mark.adopted() || Mark.on(write.live()) != null) {
+        Mark old = Mark.on(write.live());
+        if (mark == null || !mark.adopted() || write.takesBack()) {
             return List.of();
         }
         List<ObjectChange.FieldChange> replaced = write.change().fields().stream()
                 .filter(field -> !field.from().isMissingNode())
+                .filter(field -> old == null || !old.fields().pointers().contains(field.path()))
                 .toList();
         List<Problem> problems = new ArrayList<>();
+        if (old != null && !old.replaced().isEmpty() && !mark.replaced().isObject()) {
+            problems.add(write.owner()
+                    .problem(
+                            Reason.NOT_RECORDED,
+                            "this forgets the old values of " + write.id() + ", which will then never return"));
+        }
         for (JsonNode entry : write.live().at("/metadata/managedFields")) {
             String manager = entry.path("manager").asText();
             String owned = names(replaced.stream()

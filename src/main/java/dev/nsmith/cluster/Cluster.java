@@ -41,6 +41,9 @@ public final class Cluster implements AutoCloseable {
     /** Otherwise the server drops a field that it does not know, and a typo can open up a NetworkPolicy. */
     private static final String OPTIONS = "?fieldValidation=Strict&fieldManager=" + Settings.NAME;
 
+    /** For a status, which an older CRD may know only in part. A strict refusal would quote the whole object, secrets and all. */
+    private static final String LENIENT = "?fieldValidation=Ignore&fieldManager=" + Settings.NAME;
+
     private final Http http;
     private final Duration patience;
     private final Metrics metrics;
@@ -298,7 +301,11 @@ public final class Cluster implements AutoCloseable {
         ObjectNode stored = patiently(() -> {
             // Before each try, since what a gate checks can change during a wait.
             beforeWrite.run();
-            return http.send(method, path + OPTIONS, body).object();
+            return http.send(
+                            method,
+                            path + (path.endsWith("/status") && method.equals("PATCH") ? LENIENT : OPTIONS),
+                            body)
+                    .object();
         });
         metrics.wrote(resource.toString(), verb);
         return stored;

@@ -87,7 +87,9 @@ public final class Diff {
                     || (status == CacheStatus.FORBIDDEN && !plan.input().attended());
             return !known
                     || prunable(kind)
-                            .filter(mark -> !mark.isRetained(kind))
+                            // A retained claim is reported for as long as its rule exists.
+                            .filter(mark ->
+                                    !mark.isRetained(kind) || !plan.facts().isAbsent(mark.owner()))
                             .map(mark -> new DesiredObject.Id(kind, mark.name()))
                             .anyMatch(id ->
                                     !written.contains(id) && !(observed.read().get(id) instanceof MissingNode));
@@ -111,6 +113,15 @@ public final class Diff {
             return;
         }
         String name = object.id().name();
+        // One that it adopted and no longer adopts is to be given back.
+        cache.ours().stream()
+                .map(ProvisionedObject::mark)
+                .filter(mark -> mark.name().equals(name)
+                        && mark.adopted()
+                        && mark.isTakenBack()
+                        && !object.adopt()
+                        && !object.isCreateOnly())
+                .forEach(mark -> unwanted.put(object.id(), mark.owner()));
         if (cache.ours().stream()
                 .anyMatch(ours -> ours.mark().name().equals(name) && !ours.terminating() && ours.satisfies(object))) {
             return;

@@ -101,7 +101,10 @@ public record Mark(
     }
 
     boolean isIntactOn(JsonNode object) {
-        return List.of(wanted, stored).contains(fields.digest(object));
+        // A tenant can forge the digests, but never the lock.
+        return List.of(wanted, stored).contains(fields.digest(object))
+                && !(fields.pointers().contains(Fields.LOCK)
+                        && object.at(Fields.LOCK).isMissingNode());
     }
 
     /** Whether something must happen to the object once it is no longer wanted. */

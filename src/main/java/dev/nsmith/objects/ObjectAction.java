@@ -58,6 +58,17 @@ public sealed interface ObjectAction {
                     : takesBack() || verb == Verb.REPLACE;
         }
 
+        /** Whether it puts back what someone changed, deleted or stripped of its mark. */
+        public boolean repairs(Observed observed) {
+            Mark next = Mark.on(body);
+            return (verb == Verb.UPDATE && !discards())
+                    || (!takesBack()
+                            && next != null
+                            && observed.formerMarks().values().stream()
+                                    .anyMatch(former -> former.name().equals(next.name())
+                                            && former.wanted().equals(next.wanted())));
+        }
+
         public boolean takesBack() {
             return verb == Verb.DELETE || verb == Verb.RELEASE;
         }

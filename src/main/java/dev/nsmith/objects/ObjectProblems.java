@@ -92,7 +92,7 @@ public final class ObjectProblems {
                 owner,
                 Reason.RETAINED,
                 id
-                        + " is no longer wanted, but stays since it holds data; delete it yourself, or annotate its manifest "
+                        + " is no longer wanted, but stays since it holds data; delete it yourself, or have the rule want it once more with the annotation "
                         + DesiredObject.PRUNE + ": \"true\"");
     }
 

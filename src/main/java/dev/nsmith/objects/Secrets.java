@@ -42,8 +42,14 @@ public final class Secrets {
 
     /** A server's words about a request with this body. Someone's webhook may quote it. */
     public static String scrub(String message, JsonNode body) {
+        if (!Kind.of(body).equals(Kind.SECRET)) {
+            return message;
+        }
         String safe = message;
-        for (JsonNode value : Kind.of(body).equals(Kind.SECRET) ? body.path("data") : Json.array()) {
+        for (String pointer : Fields.withWholeLists(body)
+                .filter(field -> isValue(Kind.of(body), field))
+                .pointers()) {
+            JsonNode value = body.at(pointer);
             // Hiding a value of a few letters would give it away by the gaps.
             for (String form : List.of(value.asText(), decoded(value.asText()))) {
                 safe = form.length() < 4 ? safe : safe.replace(form, HIDDEN.asText());
@@ -53,7 +59,8 @@ public final class Secrets {
     }
 
     static boolean isValue(Kind kind, String pointer) {
-        return kind.equals(Kind.SECRET) && pointer.matches("(?s)/(data|stringData)(/.*)?");
+        // A misspelt field holds values too.
+        return kind.equals(Kind.SECRET) && !pointer.matches("(?s)/(apiVersion|kind|metadata|type|immutable)(/.*)?");
     }
 
     private static String decoded(String base64) {

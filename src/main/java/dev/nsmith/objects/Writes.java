@@ -55,9 +55,21 @@ record Writes(Resource resource, String namespace) {
         mark.putOn(object);
         List<String> touched =
                 Stream.concat(dropped.pointers().stream(), kept.stream()).toList();
-        return remade
-                ? write(Verb.REPLACE, mark, touched, live, fresh(desired, mark))
-                : write(Verb.UPDATE, mark, touched, live, object);
+        if (!remade) {
+            return write(Verb.UPDATE, mark, touched, live, object);
+        }
+        // Others' labels and annotations carry over. Their subjects must not, since those would get the new role.
+        ObjectNode successor = fresh(desired, mark);
+        List.of("labels", "annotations")
+                .forEach(keys -> successor
+                        .withObjectProperty("metadata")
+                        .set(keys, object.path("metadata").path(keys)));
+        return write(
+                Verb.REPLACE,
+                mark,
+                Stream.concat(touched.stream(), Stream.of("/subjects")).toList(),
+                live,
+                successor);
     }
 
     /** Deletes what we made. What stays gets back what we replaced, and loses its lock. */

@@ -31,6 +31,9 @@ public final class Impact {
     private final Map<String, Integer> overridden = new TreeMap<>();
     private final Map<String, Integer> removed = new TreeMap<>();
     private final Map<String, Integer> deleted = new TreeMap<>();
+    private final Map<String, Integer> givenBack = new TreeMap<>();
+    private boolean forgets;
+    private boolean unsure;
 
     public Impact(Facts facts, String rule, RuleSet next) {
         this.before = facts;
@@ -66,6 +69,14 @@ public final class Impact {
         boolean adopts = versions.stream().anyMatch(version -> version.adopt() || version.lock());
         List<String> warnings = new ArrayList<>();
         describe("deletes", deleted, "object", later + (adopts ? "; any that it adopted stay" : ""), warnings);
+        describe("gives back, if it adopted them,", givenBack, "object", later, warnings);
+        if (unsure) {
+            warnings.add("this rule was paused or invalid, so it may have more objects to lose than are counted here, "
+                    + later + "; nsmith plan lists all");
+        }
+        if (forgets) {
+            warnings.add("this forgets at once the old values of any object that it adopted");
+        }
         describe("removes", removed, "key", now, warnings);
         describe("overrides", overridden, "key", now, warnings);
         if (examined < namespaces.size()) {
@@ -99,6 +110,18 @@ public final class Impact {
                         && !stay.contains(object.id())
                         && next.releases().test(object.owner()))
                 .forEach(object -> deleted.merge(object.kind().name(), 1, Integer::sum));
+        for (DesiredObject was : old.objects()) {
+            for (DesiredObject now : was.adopt() && was.isPruned() ? next.objects() : List.<DesiredObject>of()) {
+                if (now.id().equals(was.id()) && !now.adopt()) {
+                    givenBack.merge(now.kind().name(), 1, Integer::sum);
+                }
+                forgets |= now.id().equals(was.id()) && now.adopt() && !now.isPruned();
+            }
+        }
+        unsure |= old.managed().kinds().stream()
+                .anyMatch(owned -> owned.owner().name().equals(rule)
+                        && !old.releases().test(owned.owner())
+                        && next.releases().test(owned.owner()));
         // Of a rule that was invalid or paused, only the record tells what it has here: one of each kind at least.
         old.managed().kinds().stream()
                 .filter(owned -> !old.releases().test(owned.owner())

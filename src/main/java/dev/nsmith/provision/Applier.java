@@ -1,7 +1,9 @@
 package dev.nsmith.provision;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.nsmith.cluster.ApiException;
 import dev.nsmith.cluster.Cluster;
+import dev.nsmith.model.DesiredObject;
 import dev.nsmith.model.ObjectChange;
 import dev.nsmith.model.Resource;
 import dev.nsmith.objects.Diff;
@@ -18,7 +20,8 @@ public final class Applier {
         Resource resource = write.resource();
         ObjectNode stored = switch (write.verb()) {
             case CREATE -> cluster.create(resource, write.body());
-            case UPDATE, RELEASE -> cluster.update(resource, write.body());
+            case UPDATE -> cluster.update(resource, write.body());
+            case RELEASE -> release(write, cluster);
             case PATCH ->
                 cluster.patch(
                         resource, write.change().namespace(), write.change().name(), write.body());
@@ -52,5 +55,18 @@ public final class Applier {
         return write.live().isMissingNode() || write.change().fields().isEmpty()
                 ? write.change()
                 : write.changeGiven(cluster.tryUpdate(write.resource(), write.body()));
+    }
+
+    /** If the old values are refused, as by an immutable object, the lock still goes. The mark keeps those values. */
+    private static ObjectNode release(ObjectAction.Write write, Cluster cluster) {
+        try {
+            return cluster.update(write.resource(), write.body());
+        } catch (ApiException e) {
+            ObjectNode unlocked = write.live().deepCopy();
+            if (!e.isTransient() && unlocked.withObject("/metadata/labels").remove(DesiredObject.LOCKED) != null) {
+                cluster.update(write.resource(), unlocked);
+            }
+            throw e;
+        }
     }
 }

@@ -48,7 +48,11 @@ final class PruneDelay {
         Plan plan = diff.plan();
         Instant now = plan.facts().now();
         RuleSet rules = plan.facts().rules();
-        int usersKeys = plan.trace().own().hashCode();
+        // What a rule sets without recording it looks like the users' own.
+        int usersKeys = plan.trace().own().entrySet().stream()
+                .filter(key -> !plan.trace().writes().containsKey(key.getKey()))
+                .mapToInt(Map.Entry::hashCode)
+                .sum();
         Map<DesiredObject.Id, Instant> due = new HashMap<>();
         seen.compute(plan.after().name(), (name, last) -> {
             // An edit can also arrive a moment later, through a key that a parent passes down.

@@ -3,6 +3,7 @@ package dev.nsmith.reconcile;
 import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.nsmith.caches.Caches;
+import dev.nsmith.cluster.ApiException;
 import dev.nsmith.controller.WorkQueue;
 import dev.nsmith.metrics.Metrics;
 import dev.nsmith.model.Owner;
@@ -33,11 +34,13 @@ import java.util.stream.Stream;
 
 /** Keeps each rule's status and metrics true. It waits for that rule's work to end, so that half-done counts cause no write. */
 final class StatusWriter implements Subscription {
-    private record Verdict(Rule rule, List<Problem> refusals) {}
+    private record Verdict(Rule rule, List<Problem> refusals, Instant expiry) {}
 
     private static final String ALL_RULES = "all";
     private static final Duration BATCH = Duration.ofMillis(300);
     private static final Duration WHILE_TROUBLED = Duration.ofSeconds(3);
+    private static final Duration REFUSAL_LIFE = Duration.ofSeconds(10);
+    private static final Duration DOUBT_LIFE = Duration.ofMinutes(1);
     private static final Duration TIME_TO_TRY = Duration.ofSeconds(2);
 
     private final Sync sync;
@@ -97,11 +100,19 @@ final class StatusWriter implements Subscription {
                         < facts.rules().all().size() + facts.rules().invalid().size()) {
             request();
         }
+        ApiException failure = null;
         for (StoredRule rule : stored) {
             RuleStatus status = statuses.get(rule.name());
-            if (status != null) {
-                store(rule, status.toJson(rule.generation(), rule.status(), Instant.now()));
+            try {
+                if (status != null) {
+                    store(rule, status.toJson(rule.generation(), rule.status(), Instant.now()));
+                }
+            } catch (ApiException e) {
+                failure = e;
             }
+        }
+        if (failure != null) {
+            throw failure;
         }
         return WorkQueue.Result.DONE;
     }
@@ -181,18 +192,26 @@ final class StatusWriter implements Subscription {
     }
 
     private List<Problem> refusalsOf(Rule rule) {
-        return verdicts.compute(
-                        rule.name(),
-                        (name, last) -> last != null && last.rule.resources().equals(rule.resources())
-                                ? last
-                                : new Verdict(
-                                        rule,
-                                        new ManifestCheck(
-                                                        sync.cluster(), rule, ManifestCheck.Account.SERVE, TIME_TO_TRY)
-                                                .errors.stream()
-                                                        .map(error -> new Problem(
-                                                                Reason.PROVISIONING_FAILED, name, error.describe()))
-                                                        .toList()))
-                .refusals;
+        Verdict verdict = verdicts.get(rule.name());
+        if (verdict == null
+                || !verdict.rule.resources().equals(rule.resources())
+                || verdict.expiry.isBefore(Instant.now())) {
+            ManifestCheck tried = new ManifestCheck(sync.cluster(), rule, ManifestCheck.Account.SERVE, TIME_TO_TRY);
+            // Only a clean bill stands: a CRD may gain the field, and a dry run that failed may work.
+            verdict = new Verdict(
+                    rule,
+                    tried.errors.stream()
+                            .map(error -> new Problem(Reason.PROVISIONING_FAILED, rule.name(), error.describe()))
+                            .toList(),
+                    tried.errors.isEmpty() && tried.warnings.isEmpty()
+                            ? Instant.MAX
+                            : Instant.now().plus(tried.errors.isEmpty() ? DOUBT_LIFE : REFUSAL_LIFE));
+            verdicts.put(rule.name(), verdict);
+        }
+        if (!verdict.expiry.equals(Instant.MAX)) {
+            queue.addAfter(
+                    ALL_RULES, Duration.between(Instant.now(), verdict.expiry).plus(BATCH));
+        }
+        return verdict.refusals;
     }
 }

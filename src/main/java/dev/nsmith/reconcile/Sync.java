@@ -119,9 +119,7 @@ public record Sync(
     private void announce(ObjectAction.Write write, ObjectChange change, Diff diff, Set<ObjectAction.Write> done) {
         Namespace namespace = diff.plan().after();
         LOG.info("namespace {}: {}", namespace.name(), change.summary());
-        if (write.verb() == ObjectAction.Verb.UPDATE
-                && !write.discards()
-                && !change.fields().isEmpty()) {
+        if (write.repairs(diff.observed()) && !change.fields().isEmpty()) {
             String fields =
                     change.fields().stream().map(ObjectChange.FieldChange::name).collect(Collectors.joining(", "));
             events.happened(

@@ -4,6 +4,7 @@ import dev.nsmith.model.Keys;
 import dev.nsmith.model.ObjectChange;
 import dev.nsmith.plan.Change;
 import dev.nsmith.util.Text;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Collectors;
@@ -41,10 +42,18 @@ final class Lines {
     }
 
     private static String of(ObjectChange.FieldChange field) {
-        // A list is shown whole, since its one changed entry may be the last.
+        // A list is shown whole, since its one changed entry may be the last. A long text starts near its first change.
+        int same = Arrays.mismatch(
+                field.from().asText().toCharArray(), field.to().asText().toCharArray());
+        int skip = same > 150 ? same - 40 : 0;
         String values = Stream.of(field.from(), field.to())
                 .filter(value -> !value.isMissingNode())
-                .map(value -> value.isTextual() ? '"' + Text.shorten(value.asText(), 200) + '"' : value.toString())
+                .map(value -> value.isTextual()
+                        ? '"'
+                                + (skip > 0 ? "..." : "")
+                                + Text.shorten(value.asText().substring(skip), 200)
+                                + '"'
+                        : value.toString())
                 .collect(Collectors.joining(" -> "));
         return "    " + ChangeType.of(field).sign + " " + field.name() + " = " + values;
     }

@@ -65,10 +65,15 @@ public record RuleValidator(Cluster cluster, Caches caches, RuleSource rules, Du
         }
         ManifestCheck tried = new ManifestCheck(cluster, rule, ManifestCheck.Account.SERVE, TIME_TO_TRY);
         RuleSet next = facts.rules().edited(new RuleSet(List.of(rule), Map.of()), List.of());
-        List<String> doubts = describe(
-                Stream.of(parsed.warnings(), RuleLint.inContext(rule, next, facts.settings()), tried.warnings.keySet())
-                        .flatMap(Collection::stream));
-        return tried.errors.isEmpty()
+        // So that a stored rule with such a fault can still be paused or narrowed.
+        boolean alreadyStored = object.at("/spec/resources").equals(old.at("/spec/resources"));
+        List<String> doubts = describe(Stream.of(
+                        alreadyStored ? tried.errors : List.<Finding>of(),
+                        parsed.warnings(),
+                        RuleLint.inContext(rule, next, facts.settings()),
+                        tried.warnings.keySet())
+                .flatMap(Collection::stream));
+        return tried.errors.isEmpty() || alreadyStored
                 ? AdmissionResponse.allow(review)
                         .warning(Stream.concat(impact(facts, rule.name(), next).stream(), doubts.stream())
                                 .toList())

@@ -81,8 +81,8 @@ class BrokenWatchIT {
                 .toString();
         // No server can read this, so once its own cache is lost, every list of the kind fails.
         cluster.controlPlane().store("/registry/example.com/widgets/shop/broken", Trees.of("no object"));
-cluster.controlPlane().stopApiServer();
-cluster.controlPlane().startApiServer();
+        cluster.controlPlane().stopApiServer();
+        cluster.controlPlane().startApiServer();
         await().atMost(Duration.ofMinutes(1))
                 .until(() -> ready("widgets").contains("False Unreadable cannot watch Widget.example.com"));
         furniture.awaitReady("labels", "True Applied");

@@ -70,6 +70,7 @@ class ObjectSafetyIT {
                         .has("deletionTimestamp"))
                 .isFalse();
         assertThat(api.exists(configMap("team-data-1", "kept"))).isTrue();
+        assertThat(cluster.nsmith("plan").run().out()).contains("PersistentVolumeClaim data is no longer wanted");
     }
 
     @Test
@@ -105,6 +106,50 @@ class ObjectSafetyIT {
         assertThat(returned.path("metadata").has("labels")
                         || returned.path("metadata").has("annotations"))
                 .isFalse();
+    }
+
+    @Test
+    void aLockGoesEvenIfTheOldValuesCannotReturn() {
+        String path = configMap("frozen", "m");
+        api.createNamespace("frozen");
+        api.create("{apiVersion: v1, kind: ConfigMap, metadata: {namespace: frozen, name: m}, data: {a: theirs}}");
+        cluster.applyRule(
+                "frozen",
+                spec(
+                        "frozen",
+                        "lock: true,",
+                        "{apiVersion: v1, kind: ConfigMap, metadata: {name: m}, immutable: true, data: {a: ours}}"));
+        assertThat(Trees.labels(api.get(path))).containsKey("nsmith.dev/locked");
+
+        api.delete(Api.RULES + "/frozen");
+
+        await().until(() -> !Trees.labels(api.get(path)).containsKey("nsmith.dev/locked"));
+        furniture.awaitEvent("frozen", "Warning ProvisioningFailed");
+        assertThat(Trees.annotations(api.get(path)).get(Furniture.MARK)).contains("theirs");
+        api.delete(path);
+    }
+
+    @Test
+    void anObjectThatIsMadeAnewKeepsOthersLabelsAndOneThatWasDeletedOrReplacedGetsItsEvent() {
+        String binding =
+                "{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: b}, roleRef: {kind: ClusterRole, name: %s}}";
+        api.createNamespace("anew");
+        cluster.applyRule("anew", spec("anew", "", binding.formatted("view"), Furniture.configMapNamed("m")));
+        api.patch(Furniture.binding("anew", "b"), "{metadata: {labels: {theirs: kept}}}");
+
+        cluster.applyRule("anew", spec("anew", "", binding.formatted("edit"), Furniture.configMapNamed("m")));
+        assertThat(Trees.labels(furniture.awaitField(Furniture.binding("anew", "b"), "/roleRef/name", "edit")))
+                .containsEntry("theirs", "kept");
+        cluster.audit().awaitQuiet();
+        assertThat(furniture.events("anew")).isEmpty();
+
+        api.delete(Furniture.binding("anew", "b"));
+        api.put(
+                configMap("anew", "m"),
+                Trees.parse("{apiVersion: v1, kind: ConfigMap, metadata: {name: m}, data: {a: theirs}}"));
+        await().untilAsserted(() -> assertThat(
+                        api.list(Api.NAMESPACES + "/anew/events").toString())
+                .contains("repaired RoleBinding b", "repaired ConfigMap m (rule anew): data.a"));
     }
 
     @Test
@@ -227,6 +272,14 @@ class ObjectSafetyIT {
         api.patch(path, "{stringData: {password: drifted-hunter}}");
         furniture.awaitField(path, "/data/password", base64("ours-hunter"));
         furniture.awaitEvent("secretive", "Normal Repaired");
+        String more = rule.replace("{password:", "{added: more-hunter, password:");
+        api.patch(path, "{stringData: {added: their-hunter}}");
+        assertThat(cluster.nsmith("plan", "--with", "-").stdin(more).run().out())
+                .contains("replaces data.added for good");
+        shown.add(cluster.nsmith("explain", "secretive", "-o=yaml", "--with", "-")
+                .stdin(rule.replace("stringData", "stringdata"))
+                .run()
+                .toString());
         StandInWebhook quoting = StandInWebhook.validating(
                 api,
                 "quoting",

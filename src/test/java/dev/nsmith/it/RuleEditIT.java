@@ -18,6 +18,8 @@ import java.util.List;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** An edit that costs something is seen first, warned of, and can be undone. */
 class RuleEditIT {
@@ -75,23 +77,49 @@ class RuleEditIT {
         assertThat(api.get(core("shop-a", "resourcequotas", "q"))).isEqualTo(quota);
     }
 
-    @Test
-    void anEditThatArrivesThroughAParentWaitsToo() {
-        api.create("{apiVersion: v1, kind: Namespace, metadata: {name: corp, annotations: {dana.hns.io/role: root}}}");
-        api.createNamespace("heir", "dana.hns.io/parent=corp");
-        cluster.applyRule("a-corp", "{includeNames: [^corp$], labels: {plan: paid}}");
-        cluster.applyRule("b-heir", "{includeNames: [^heir$], inherit: {labels: [plan]}}");
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void anEditThatArrivesThroughAParentWaitsToo(boolean recorded) {
+        String corp = "corp-" + recorded;
+        String heir = "heir-" + recorded;
+        String giving = "{includeNames: [^" + corp + "$], labels: {plan: %s}}";
+        api.create("{apiVersion: v1, kind: Namespace, metadata: {name: %s, annotations: {dana.hns.io/role: root}}}"
+                .formatted(corp));
+        api.createNamespace(heir, "dana.hns.io/parent=" + corp);
+        cluster.applyRule("a-" + corp, giving.formatted("paid"));
         cluster.applyRule(
-                "c-paid",
-                "{includeNames: [^heir$], selector: {matchLabels: {plan: paid}}, resources: [%s]}"
-                        .formatted(configMapNamed("data")));
-        furniture.awaitObject(configMap("heir", "data"));
+                "b-" + heir, "{includeNames: [^%s$], prune: %s, inherit: {labels: [plan]}}".formatted(heir, recorded));
+        cluster.applyRule(
+                "c-" + heir,
+                "{includeNames: [^%s$], selector: {matchLabels: {plan: paid}}, resources: [%s]}"
+                        .formatted(heir, configMapNamed("data")));
+        furniture.awaitObject(configMap(heir, "data"));
 
-        cluster.applyRule("a-corp", "{includeNames: [^corp$], labels: {plan: free}}");
+        cluster.applyRule("a-" + corp, giving.formatted("free"));
 
-        furniture.awaitReady("c-paid", "ConfigMap data will be taken back");
-        assertThat(api.exists(configMap("heir", "data"))).isTrue();
-        cluster.applyRule("a-corp", "{includeNames: [^corp$], labels: {plan: paid}}");
+        furniture.awaitReady("c-" + heir, "ConfigMap data will be taken back");
+        cluster.audit().awaitQuiet();
+        assertThat(api.exists(configMap(heir, "data"))).isTrue();
+        cluster.applyRule("a-" + corp, giving.formatted("paid"));
+    }
+
+    @Test
+    void anEditThatStopsAdoptingWarnsAndWaitsToo() {
+        String path = core("lent", "resourcequotas", "q");
+        api.createNamespace("lent");
+        api.create(QUOTA.formatted(999).replace("name: q", "name: q, namespace: lent"));
+        cluster.applyRule("lent", spec("lent", "lock: true,", QUOTA.formatted(5)));
+        String forgetful = rule("lent", spec("lent", "lock: true, prune: false,", QUOTA.formatted(5)));
+        assertThat(apply(forgetful, "--dry-run=server")).contains("forgets at once the old values");
+        assertThat(cluster.nsmith("plan", "--with", "-").stdin(forgetful).run().out())
+                .contains("forgets the old values of ResourceQuota q");
+
+        assertThat(apply(rule("lent", spec("lent", "lock: false,", QUOTA.formatted(5)))))
+                .contains("gives back, if it adopted them, 1 object in 600 s");
+
+        furniture.awaitReady("lent", "ResourceQuota q will be taken back");
+        assertThat(api.get(path).at("/spec/hard/pods").asText()).isEqualTo("5");
+        cluster.applyRule("lent", spec("lent", "lock: true,", QUOTA.formatted(5)));
     }
 
     @Test

@@ -133,7 +133,37 @@ class RuleValidationIT {
                         .patch(Api.RULES + "/unused", "{metadata: {labels: {a: b}}}")
                         .succeeded())
                 .isTrue();
+        assertThat(api.patch(Api.RULES + "/unused", "{spec: {mode: Audit}}").warnings())
+                .anyMatch(warning -> warning.contains("unknown field"));
         cluster.kubectl("delete", "nsrule", "smuggled", "unused").ok();
+    }
+
+    @Test
+    void aRefusalEndsWhenTheCrdGainsTheFieldAndAnOlderCrdOfOursCostsNoStatus() {
+        String crds = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions/";
+        String schema = "/spec/versions/0/schema/openAPIV3Schema/properties";
+        api.apply(
+                "{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: gadgets.example.com}, spec: {group: example.com, scope: Namespaced, names: {plural: gadgets, kind: Gadget}, versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, properties: {a: {type: string}}}}}]}}");
+        cluster.install("--allow-kind=gadgets.example.com");
+        api.createNamespace("gadgets");
+        serve.stop();
+        api.patch(
+                crds + "namespacerules.nsmith.dev",
+                "[{op: remove, path: %s/status/properties/problems}]".formatted(schema));
+        api.apply(
+                rule(
+                        "gadgets",
+                        "{includeNames: [^gadgets$], resources: [{apiVersion: example.com/v1, kind: Gadget, metadata: {name: g}, b: x}]}"));
+        serve.start();
+        furniture.awaitReady("gadgets", "False", "unknown field");
+
+        api.patch(crds + "gadgets.example.com", "[{op: add, path: %s/b, value: {type: string}}]".formatted(schema));
+
+        furniture.awaitReady("gadgets", "True Applied");
+        api.delete(Api.RULES + "/gadgets");
+        furniture.awaitGone("/apis/example.com/v1/namespaces/gadgets/gadgets/g");
+        cluster.install("--allow-kind=gadgets.example.com");
+        awaitValidation();
     }
 
     @Test

@@ -16,6 +16,18 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class MarkTest {
+    @Test
+    void aMarkThatClaimsALockWithoutItsLabelIsNotIntact() {
+        DesiredObject desired = desired(
+                "{apiVersion: v1, kind: ConfigMap, metadata: {name: m, labels: {nsmith.dev/locked: 'true'}}, data: {a: ours}}");
+        ObjectNode forged =
+                (ObjectNode) Trees.parse("{apiVersion: v1, kind: ConfigMap, metadata: {name: m}, data: {a: theirs}}");
+        Mark.of(desired, "ns", false).putOn(forged);
+        Mark.noteStoredForm(forged);
+
+        assertThat(ProvisionedObject.from(forged).satisfies(desired)).isFalse();
+    }
+
     private static final Mark MARK = Mark.of(quota(Upkeep.REPAIR_AND_PRUNE), "shop", false);
 
     /** Objects in clusters bear this very text, so a change to it needs a new version. */

@@ -35,6 +35,19 @@ class ImpactTest {
         world.rule("r", RULE.formatted("Audit"));
 
         assertThat(deleting(() -> true)).first().asString().startsWith("this deletes 2 objects");
+        assertThat(deleting(() -> true)).anyMatch(warning -> warning.contains("may have more objects to lose"));
+    }
+
+    @Test
+    void resumingAPausedRuleSaysThatItsCountMayBeShort() {
+        List<Namespace> namespaces = List.of(world.reconcile("one").after());
+        RuleSet enforced = world.facts().rules();
+        world.rule("r", RULE.formatted("Audit"));
+
+        assertThat(new Impact(world.facts(), "r", enforced).warnings(namespaces, Duration.ofSeconds(60), () -> true))
+                .singleElement()
+                .asString()
+                .contains("was paused");
     }
 
     private List<String> deleting(BooleanSupplier hasTime) {

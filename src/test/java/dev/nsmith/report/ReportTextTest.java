@@ -2,7 +2,10 @@ package dev.nsmith.report;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.node.TextNode;
+import dev.nsmith.model.Kind;
 import dev.nsmith.model.Namespace;
+import dev.nsmith.model.ObjectChange;
 import dev.nsmith.plan.Facts;
 import dev.nsmith.plan.Plan;
 import dev.nsmith.plan.PlanInput;
@@ -75,5 +78,18 @@ class ReportTextTest {
 
     private static NamespaceResult result(Plan plan) {
         return NamespaceResult.nothing(plan.after().name()).and(plan.changes(), List.of(), plan.problems());
+    }
+
+    @Test
+    void aLongTextIsShownFromNearItsFirstChange() {
+        ObjectChange.FieldChange field = new ObjectChange.FieldChange(
+                "/data/a", TextNode.valueOf("x".repeat(500) + "old"), TextNode.valueOf("x".repeat(500) + "new"));
+        ObjectChange change = new ObjectChange(
+                ObjectChange.Action.UPDATE, Kind.of("v1", "ConfigMap"), "ns", "m", "rule r", List.of(field));
+
+        assertThat(Lines.of(NamespaceResult.nothing("ns").and(List.of(), List.of(change), List.of()))
+                        .get(1))
+                .contains("xold\" -> \"...x")
+                .endsWith("xnew\"");
     }
 }
