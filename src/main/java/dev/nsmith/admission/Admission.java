@@ -43,8 +43,10 @@ public final class Admission {
                 || request.user().equals(settings.serviceAccountUser())) {
             return Verdict.Admit.UNCHANGED;
         }
-        return SizeGuard.beforePlanning(request)
-                .orElseGet(new Admission(request, facts, takeBack, new MemoisedLookups(server))::decide);
+        Optional<Verdict> tooLarge = SizeGuard.beforePlanning(request);
+        return tooLarge.isPresent()
+                ? tooLarge.get()
+                : new Admission(request, facts, takeBack, new MemoisedLookups(server)).decide();
     }
 
     private Verdict decide() {
@@ -77,8 +79,9 @@ public final class Admission {
                 return refusal.get();
             }
         }
-        return SizeGuard.afterPlanning(request, plan)
-                .orElseGet(() -> clearWithRancher(input, plan, request.stored(), warnings));
+        Optional<Verdict> padded =
+                plan.problems().isEmpty() ? Optional.empty() : SizeGuard.afterPlanning(request, plan);
+        return padded.isPresent() ? padded.get() : clearWithRancher(input, plan, request.stored(), warnings);
     }
 
     /** Takes back only what the request itself causes: this replica's rules may be a moment out of date. */
@@ -117,10 +120,13 @@ public final class Admission {
     }
 
     private Verdict admit(Plan plan, List<String> warnings) {
-        List<Change> overridden = plan.changes().stream()
-                .filter(change -> overrides(change, plan))
-                .toList();
-        overridden.forEach(change -> warnings.add(warning(change)));
+        List<Change> overridden = new ArrayList<>();
+        for (Change change : plan.changes()) {
+            if (overrides(change, plan)) {
+                overridden.add(change);
+                warnings.add(warning(change));
+            }
+        }
         plan.problems().forEach(problem -> warnings.add(problem.describe()));
         return new Verdict.Admit(
                 plan.changes(), overridden, warnings, plan.trace().applied());

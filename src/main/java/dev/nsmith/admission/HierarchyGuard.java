@@ -27,7 +27,9 @@ record HierarchyGuard(NamespaceRequest request, Facts facts, MemoisedLookups loo
         }
         String parent = Position.declaredParent(namespace);
         if (Objects.equals(parent, storedParent())) {
-            readAncestors(false);
+            if (parent != null) {
+                readAncestors(false);
+            }
             return unrooting();
         }
         if (parent != null && !Syntax.isNamespaceName(parent)) {

@@ -94,7 +94,9 @@ public final class Backfill {
 
     private void apply(Plan plan, Sync sync, TreeWalk walk) {
         String name = plan.after().name();
-        snapshot.observer.await(plan).ifPresent(why -> walk.fail(name, why));
+        if (snapshot.observer.concerns(plan)) {
+            snapshot.observer.await(plan).ifPresent(why -> walk.fail(name, why));
+        }
         SyncResult result = new SyncResult(plan, snapshot.observer.sources());
         try {
             sync.all(plan, result);

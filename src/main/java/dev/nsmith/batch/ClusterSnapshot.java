@@ -4,7 +4,6 @@ import dev.nsmith.caches.Caches;
 import dev.nsmith.caches.RancherOptions;
 import dev.nsmith.cluster.ApiException;
 import dev.nsmith.cluster.Cluster;
-import dev.nsmith.controller.Batch;
 import dev.nsmith.metrics.Metrics;
 import dev.nsmith.model.Feature;
 import dev.nsmith.model.ObjectChange;
@@ -14,13 +13,13 @@ import dev.nsmith.model.Resource;
 import dev.nsmith.model.Settings;
 import dev.nsmith.objects.ObjectAction;
 import dev.nsmith.objects.ObjectSource;
+import dev.nsmith.plan.Change;
 import dev.nsmith.plan.Plan;
 import dev.nsmith.policies.PolicyPass;
 import dev.nsmith.provision.Applier;
 import dev.nsmith.provision.ManifestCheck;
 import dev.nsmith.provision.Observer;
 import dev.nsmith.reconcile.SyncResult;
-import dev.nsmith.report.NamespaceResult;
 import dev.nsmith.report.Report;
 import dev.nsmith.rules.RuleSet;
 import dev.nsmith.source.Exclusions;
@@ -28,7 +27,6 @@ import dev.nsmith.source.RuleLister;
 import dev.nsmith.util.Shape;
 import dev.nsmith.util.UserError;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -44,64 +42,71 @@ public final class ClusterSnapshot extends Snapshot {
     final @Nullable RuleLister lister;
 
     private final RuleSet stored;
+    private final FieldManagers managers;
 
     private ClusterSnapshot(
-            Cluster cluster, Metrics metrics, Caches caches, RuleSet rules, @Nullable RuleLister lister) {
+            Cluster cluster,
+            Metrics metrics,
+            Caches caches,
+            RuleSet rules,
+            @Nullable RuleLister lister,
+            FieldManagers managers) {
         super(caches.facts(rules), caches.all().toList(), metrics);
         this.cluster = cluster;
         this.caches = caches;
         this.lister = lister;
+        this.managers = managers;
         this.stored = lister == null ? RuleSet.EMPTY : rules;
         // A plan names the other managers of an object that it would adopt.
         this.observer = new Observer(cluster.reading(Shape.ALL), caches.settings(), new Observer.Listener() {});
     }
 
-    /** With null for {@code fromFiles}, the rules are the cluster's. */
+    /** With null for {@code fromFiles}, the rules are the cluster's. Only one that is {@code forPlan} can warn of other managers. */
     public static ClusterSnapshot take(
-            Cluster cluster, Metrics metrics, Settings settings, RancherOptions rancher, @Nullable RuleSet fromFiles) {
+            Cluster cluster,
+            Metrics metrics,
+            Settings settings,
+            RancherOptions rancher,
+            @Nullable RuleSet fromFiles,
+            boolean forPlan) {
         RuleLister lister = new RuleLister(cluster);
         RuleSet rules = Optional.ofNullable(fromFiles)
                 .or(lister::list)
                 .orElseThrow(
                         () -> new UserError(
                                 "this cluster has no NamespaceRule CRD; give rules with --rules PATH, or install it with 'nsmith manifests | kubectl apply -f -'"));
-        Caches caches = new Caches(cluster, Exclusions.addTo(settings, cluster), rancher, fromFiles != null);
+        FieldManagers managers = new FieldManagers();
+        Caches caches = new Caches(
+                cluster,
+                Exclusions.addTo(settings, cluster),
+                rancher,
+                fromFiles != null,
+                forPlan ? managers::note : null);
         caches.await();
         if (!caches.isReady()) {
             throw new UserError("cannot list and watch namespaces: "
                     + caches.namespaceWatch().trouble());
         }
-        return new ClusterSnapshot(cluster, metrics, caches, rules, fromFiles == null ? lister : null);
+        return new ClusterSnapshot(cluster, metrics, caches, rules, fromFiles == null ? lister : null, managers);
     }
 
     @Override
     Report preview(TreeWalk walk) throws InterruptedException {
         observer.prepare(facts.rules());
         walk.run(READERS, metrics, plan -> {
-            observer.await(plan).ifPresent(why -> walk.fail(plan.after().name(), why));
             SyncResult result = new SyncResult(plan, observer.sources());
-            walk.add(
-                    plan,
-                    result.preview(observer.diff(plan, result::failed, read -> {}), write -> tryOut(write, result)));
+            if (observer.concerns(plan)) {
+                observer.await(plan).ifPresent(why -> walk.fail(plan.after().name(), why));
+                result.preview(observer.diff(plan, result::failed, read -> {}), write -> tryOut(write, result));
+            } else {
+                result.changes.addAll(plan.changes());
+            }
+            List<Change> keys = Change.ofKeys(result.changes);
+            result.problems.addAll(managers.fightsOver(plan.after().name(), keys));
+            result.problems.addAll(PlanWarnings.refusedPods(plan.after().name(), keys, cluster));
+            walk.add(plan, result);
         });
-        Map<String, NamespaceResult> results = Map.copyOf(walk.results());
-        if (results.values().stream().anyMatch(PlanWarnings::overwrites)) {
-            // The caches leave out managed fields.
-            cluster.reading(Shape.of("name", "managedFields").under("metadata"))
-                    .list(Resource.NAMESPACES, "", "", object -> {
-                        NamespaceResult result =
-                                results.get(object.at("/metadata/name").asText());
-                        return result == null
-                                ? null
-                                : Map.entry(result.namespace(), PlanWarnings.otherManagers(result, object));
-                    })
-                    .forEach(found -> walk.warn(found.getKey(), found.getValue()));
-        }
-        Batch.run(
-                results.values(),
-                READERS,
-                metrics,
-                result -> walk.warn(result.namespace(), PlanWarnings.refusedPods(result, cluster)));
+
         if (!facts.settings().has(Feature.POLICIES)) {
             return walk.report(List.of());
         }

@@ -19,6 +19,7 @@ import dev.nsmith.objects.ObjectSource;
 import dev.nsmith.objects.ObjectSources;
 import dev.nsmith.objects.Observed;
 import dev.nsmith.objects.Views;
+import dev.nsmith.plan.Change;
 import dev.nsmith.plan.Facts;
 import dev.nsmith.plan.Plan;
 import dev.nsmith.rancher.Rancher;
@@ -26,7 +27,6 @@ import dev.nsmith.reconcile.SyncResult;
 import dev.nsmith.report.Report;
 import dev.nsmith.rules.RuleSet;
 import dev.nsmith.source.ObjectFiles;
-import dev.nsmith.util.Json;
 import dev.nsmith.util.UserError;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -39,12 +39,12 @@ import org.jspecify.annotations.Nullable;
 
 /** The namespaces in a file. With no cluster to ask, every wanted object counts as one to create. */
 public final class FileSnapshot extends Snapshot {
-    private final Map<String, JsonNode> manifests;
+    private final FieldManagers managers = new FieldManagers();
     private final ObjectSource sources;
 
     private FileSnapshot(Facts facts, List<Namespace> namespaces, Map<String, JsonNode> manifests) {
         super(facts, namespaces, new Metrics());
-        this.manifests = manifests;
+        manifests.values().forEach(managers::note);
         this.sources =
                 ObjectSources.of(facts.settings(), new Views(() -> CacheStatus.STARTING, name -> Stream.empty()));
     }
@@ -71,14 +71,11 @@ public final class FileSnapshot extends Snapshot {
     Report preview(TreeWalk walk) throws InterruptedException {
         walk.run(1, metrics, plan -> {
             Desired desired = sources.desired(plan);
-            walk.add(
-                    plan,
-                    new SyncResult(plan, sources)
-                            .preview(new Diff(plan, desired, Observed.nothing(desired)), ObjectAction.Write::change));
+            SyncResult result = new SyncResult(plan, sources)
+                    .preview(new Diff(plan, desired, Observed.nothing(desired)), ObjectAction.Write::change);
+            result.problems.addAll(managers.fightsOver(plan.after().name(), Change.ofKeys(result.changes)));
+            walk.add(plan, result);
         });
-        walk.results()
-                .forEach((name, result) -> walk.warn(
-                        name, PlanWarnings.otherManagers(result, manifests.getOrDefault(name, Json.object()))));
         return walk.report(List.of());
     }
 

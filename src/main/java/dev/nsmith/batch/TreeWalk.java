@@ -8,6 +8,7 @@ import dev.nsmith.hierarchy.Position;
 import dev.nsmith.metrics.Metrics;
 import dev.nsmith.model.Namespace;
 import dev.nsmith.model.ObjectChange;
+import dev.nsmith.model.Owner;
 import dev.nsmith.model.Problem;
 import dev.nsmith.model.Reason;
 import dev.nsmith.plan.Facts;
@@ -18,12 +19,11 @@ import dev.nsmith.plan.TakeBack;
 import dev.nsmith.reconcile.SyncResult;
 import dev.nsmith.report.NamespaceResult;
 import dev.nsmith.report.Report;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
@@ -35,7 +35,7 @@ final class TreeWalk {
     private final TakeBack takeBack;
     private final Map<String, Namespace> chosen = new TreeMap<>();
     private final Map<String, Namespace> planned = new ConcurrentHashMap<>();
-    private final Map<String, NamespaceResult> results = new ConcurrentSkipListMap<>();
+    private final Map<String, NamespaceResult> results = new ConcurrentHashMap<>();
 
     TreeWalk(Facts facts, TakeBack takeBack, List<Namespace> namespaces) {
         this.facts = facts.withTree(facts.tree()
@@ -94,49 +94,41 @@ final class TreeWalk {
         if (!facts.tree().isLeaf(plan.after().name())) {
             planned.put(plan.after().name(), plan.after());
         }
-        Stream<Problem> kept = plan.managed().owners().stream()
-                .filter(owner ->
-                        plan.facts().isAbsent(owner) && !plan.releases().test(owner))
-                .map(owner -> owner.problem(
+        List<Problem> problems = new ArrayList<>(plan.problems());
+        for (Owner owner : plan.managed().owners()) {
+            if (plan.facts().isAbsent(owner) && !plan.releases().test(owner)) {
+                problems.add(owner.problem(
                         Reason.RULE_ABSENT,
                         "it is not among these rules, so what it added stays; --prune takes that back"));
-        List<Problem> problems = Stream.of(plan.problems().stream(), kept, result.problems.stream())
-                .flatMap(each -> each)
-                .toList();
-        update(plan.after().name(), old -> old.and(result.changes, result.objects, problems));
+            }
+        }
+        for (Problem problem : result.problems) {
+            if (!problems.contains(problem)) {
+                problems.add(problem);
+            }
+        }
+        if (!result.changes.isEmpty() || !result.objects.isEmpty() || !problems.isEmpty()) {
+            update(plan.after().name(), old -> old.and(result.changes, result.objects, problems));
+        }
     }
 
     void add(ObjectChange change) {
         update(change.namespace(), old -> old.and(List.of(), List.of(change), List.of()));
     }
 
-    void warn(String namespace, List<Problem> problems) {
-        update(namespace, old -> old.and(List.of(), List.of(), problems));
-    }
-
     void fail(String namespace, String why) {
         update(namespace, old -> old.failed(why));
-    }
-
-    /** By name, without those of which there is nothing to say. */
-    Map<String, NamespaceResult> results() {
-        return results;
     }
 
     Report report(List<Problem> general) {
 
         return new Report(
                 chosen.size(),
-                List.copyOf(results.values()),
+                List.copyOf(new TreeMap<>(results).values()),
                 Stream.concat(RuleWarnings.of(facts).stream(), general.stream()).toList());
     }
 
     private void update(String namespace, UnaryOperator<NamespaceResult> update) {
-        NamespaceResult nothing = NamespaceResult.nothing(namespace);
-        results.compute(
-                namespace,
-                (name, old) -> Optional.of(update.apply(old == null ? nothing : old))
-                        .filter(next -> !next.equals(nothing))
-                        .orElse(null));
+        results.compute(namespace, (name, old) -> update.apply(old == null ? NamespaceResult.nothing(name) : old));
     }
 }

@@ -1,5 +1,6 @@
 package dev.nsmith.caches;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.nsmith.cluster.Cluster;
 import dev.nsmith.cluster.Selection;
 import dev.nsmith.cluster.Store;
@@ -17,9 +18,11 @@ import dev.nsmith.plan.Facts;
 import dev.nsmith.rancher.Project;
 import dev.nsmith.rancher.Rancher;
 import dev.nsmith.rules.RuleSet;
+import dev.nsmith.util.Shape;
 import dev.nsmith.util.Subscription;
 import java.time.Instant;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +38,7 @@ public final class Caches implements Tree, Subscription {
 
     private final Watch<Namespace> namespaces;
     private final LargeNamespaces large;
+    private final SharedKeys shared = new SharedKeys();
     private final Store<Namespace>.Index byParent;
     private final Watch<Subnamespace> subnamespaces;
     private final Store<Subnamespace>.Index byHolder;
@@ -42,12 +46,26 @@ public final class Caches implements Tree, Subscription {
     private final Watch<String> rancherWebhook;
 
     public Caches(Cluster cluster, Settings settings, RancherOptions rancherOptions, boolean rulesFromFiles) {
+        this(cluster, settings, rancherOptions, rulesFromFiles, null);
+    }
+
+    /** The listener is shown each Namespace that is read, with its managed fields. */
+    public Caches(
+            Cluster cluster,
+            Settings settings,
+            RancherOptions rancherOptions,
+            boolean rulesFromFiles,
+            @Nullable Consumer<JsonNode> onRead) {
         this.settings = settings;
         this.rancherOptions = rancherOptions;
         this.rulesFromFiles = rulesFromFiles;
-        namespaces = cluster.watch(
-                Selection.all(Resource.NAMESPACES.kind()),
-                object -> Namespace.from(object).bounded());
+        namespaces = cluster.reading(onRead == null ? Shape.OBJECT : Shape.ALL)
+                .watch(Selection.all(Resource.NAMESPACES.kind()), object -> {
+                    if (onRead != null) {
+                        onRead.accept(object);
+                    }
+                    return shared.keysOf(Namespace.from(object).bounded());
+                });
         large = new LargeNamespaces(cluster);
         byParent = namespaces
                 .store()

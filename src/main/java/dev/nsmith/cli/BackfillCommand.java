@@ -53,7 +53,7 @@ final class BackfillCommand implements Callable<Integer> {
             throw new UserError("--qps must be 0 or more");
         }
         TakeBack takeBack = pass.takeBack(TakeBack.EDITS);
-        try (ClusterSnapshot snapshot = shared.snapshot(rancher)) {
+        try (ClusterSnapshot snapshot = shared.snapshot(rancher, dryRun)) {
             if (dryRun) {
                 return pass.printPlan(snapshot.plan(takeBack));
             }

@@ -111,7 +111,9 @@ final class Service {
 
         // Last, because the classes that the other parts load would undo compiled code.
         unready = Optional.of("warming up");
-        WarmUp.run(http, certificates.current().orElseThrow(), options.warmUp());
+        try (WarmUp warmUp = new WarmUp(http, certificates.current().orElseThrow(), mutator.facts())) {
+            warmUp.run(options.warmUp());
+        }
         await("the registration to trust the certificate", certificates::isReady);
         serving = server;
         unready = Optional.empty();

@@ -67,13 +67,13 @@ final class SharedFlags {
         return Cluster.connect(kubeconfig, context, metrics);
     }
 
-    ClusterSnapshot snapshot(RancherFlags rancher) {
+    ClusterSnapshot snapshot(RancherFlags rancher, boolean forPlan) {
         Logs.warningsOfRulesOnly();
         RuleSet fromFiles = rulesFromFiles();
         RancherOptions options = rancher.options();
         Settings settings = settings();
         Metrics metrics = new Metrics();
-        return ClusterSnapshot.take(connect(metrics), metrics, settings, options, fromFiles);
+        return ClusterSnapshot.take(connect(metrics), metrics, settings, options, fromFiles, forPlan);
     }
 
     @Nullable

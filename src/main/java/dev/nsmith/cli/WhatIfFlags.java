@@ -53,7 +53,7 @@ final class WhatIfFlags {
         RuleSet replacement = replaceWith.isEmpty() ? null : RuleFiles.load(replaceWith);
         RuleSet added = with.isEmpty() ? RuleSet.EMPTY : RuleFiles.load(with);
         Snapshot snapshot = namespaces == null
-                ? shared.snapshot(rancher)
+                ? shared.snapshot(rancher, true)
                 : FileSnapshot.read(namespaces, shared.settings(), rancher.options(), shared.rulesFromFiles());
         if (replacement != null) {
             snapshot.replaceRules(replacement);

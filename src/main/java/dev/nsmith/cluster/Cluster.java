@@ -21,6 +21,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -41,7 +42,10 @@ public final class Cluster implements AutoCloseable {
     /** Otherwise the server drops a field that it does not know, and a typo can open up a NetworkPolicy. */
     private static final String OPTIONS = "?fieldValidation=Strict&fieldManager=" + Settings.NAME;
 
-    /** For a status, which an older CRD may know only in part. A strict refusal would quote the whole object, secrets and all. */
+    /**
+     * For patches, which hold no field of a user's making. An older CRD may know only part of a status, and a strict refusal
+     * would quote the whole rule, secrets and all. It also spares the server a second parse.
+     */
     private static final String LENIENT = "?fieldValidation=Ignore&fieldManager=" + Settings.NAME;
 
     private final Http http;
@@ -158,6 +162,11 @@ public final class Cluster implements AutoCloseable {
         List<T> items = new ArrayList<>();
         list(resource, Selection.all(resource.kind()).in(namespace).labelled(labelSelector), parser, items);
         return items;
+    }
+
+    /** From the server's own cache, which may be a moment behind, but spares etcd a scan for each page. */
+    public void listCached(Resource resource, Selection selection, Consumer<JsonNode> each) {
+        patiently(() -> http.list(path(resource, selection) + "&resourceVersion=0", each));
     }
 
     /** Returns the list's resourceVersion. */
@@ -301,10 +310,7 @@ public final class Cluster implements AutoCloseable {
         ObjectNode stored = patiently(() -> {
             // Before each try, since what a gate checks can change during a wait.
             beforeWrite.run();
-            return http.send(
-                            method,
-                            path + (path.endsWith("/status") && method.equals("PATCH") ? LENIENT : OPTIONS),
-                            body)
+            return http.send(method, path + (method.equals("PATCH") ? LENIENT : OPTIONS), body)
                     .object();
         });
         metrics.wrote(resource.toString(), verb);

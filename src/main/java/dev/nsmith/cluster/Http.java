@@ -4,7 +4,6 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.nsmith.kubeconfig.Connection;
-import dev.nsmith.model.Settings;
 import dev.nsmith.util.Json;
 import dev.nsmith.util.Shape;
 import dev.nsmith.util.Text;
@@ -14,7 +13,6 @@ import java.io.InterruptedIOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.regex.Pattern;
 import okhttp3.MediaType;
 import okhttp3.Request;
 import okhttp3.RequestBody;
@@ -30,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 record Http(Connection connection, Duration timeout, Runnable fence, Shape shape) {
     private static final MediaType JSON = MediaType.get("application/json");
     private static final MediaType MERGE_PATCH = MediaType.get("application/merge-patch+json");
-    private static final Pattern NAMESPACES = Pattern.compile("api/v1/namespaces(/[^/?]+)?(\\?.*)?");
+    private static final String NAMESPACES = "api/v1/namespaces";
 
     record Answer(ObjectNode object, List<String> warningHeaders) {}
 
@@ -71,14 +69,11 @@ record Http(Connection connection, Duration timeout, Runnable fence, Shape shape
 
     private Request.Builder request(String path, String metadataKind) {
         // Nothing uses a namespace's spec or status.
-        String accept = NAMESPACES.matcher(path).matches()
+        boolean namespaces = path.startsWith(NAMESPACES) && path.indexOf('/', NAMESPACES.length() + 1) < 0;
+        String accept = namespaces
                 ? "application/json;as=" + metadataKind + ";g=meta.k8s.io;v=v1, application/json"
                 : "application/json";
-        return new Request.Builder()
-                .url(connection.server() + path)
-                .header("Accept", accept)
-                .header("Accept-Encoding", "identity")
-                .header("User-Agent", Settings.NAME);
+        return new Request.Builder().url(connection.url(path)).header("Accept", accept);
     }
 
     private static <T> T read(String path, Response response, Reading<T> reading) throws IOException {

@@ -75,8 +75,11 @@ public final class DerivedKeys {
 
     /** Whether it is or was in a tree. On any other namespace, HNS's keys are not ours to remove. */
     public static boolean showsMembership(Namespace namespace) {
-        return Position.declaredParent(namespace) != null
-                || Position.isDeclaredRoot(namespace)
-                || namespace.keys().keySet().stream().anyMatch(Keys::isTreeLabel);
+        for (Key key : namespace.keys().keySet()) {
+            if (Keys.isTreeLabel(key)) {
+                return true;
+            }
+        }
+        return Position.declaredParent(namespace) != null || Position.isDeclaredRoot(namespace);
     }
 }

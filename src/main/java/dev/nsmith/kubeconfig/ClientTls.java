@@ -1,5 +1,6 @@
 package dev.nsmith.kubeconfig;
 
+import dev.nsmith.tls.Contexts;
 import dev.nsmith.tls.Pem;
 import dev.nsmith.util.UserError;
 import io.fabric8.kubernetes.client.Config;
@@ -9,11 +10,12 @@ import java.net.InetAddress;
 import java.net.Socket;
 import java.security.GeneralSecurityException;
 import java.security.cert.X509Certificate;
+import java.util.Comparator;
 import java.util.List;
-import javax.net.ssl.KeyManager;
-import javax.net.ssl.KeyManagerFactory;
+import java.util.stream.Stream;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLSocket;
 import javax.net.ssl.SSLSocketFactory;
-import javax.net.ssl.TrustManagerFactory;
 import javax.net.ssl.X509TrustManager;
 import okhttp3.OkHttpClient;
 import okhttp3.internal.tls.OkHostnameVerifier;
@@ -31,12 +33,7 @@ final class ClientTls extends SSLSocketFactory {
     static void configure(OkHttpClient.Builder client, Config config, Identity identity, String host) {
         String name = Kubeconfig.isSet(config.getTlsServerName()) ? config.getTlsServerName() : host;
         X509TrustManager trust = trust(config);
-        client.sslSocketFactory(
-                new ClientTls(
-                        SSLUtils.sslContext(keys(identity), new X509TrustManager[] {trust})
-                                .getSocketFactory(),
-                        name),
-                trust);
+        client.sslSocketFactory(new ClientTls(context(identity, trust).getSocketFactory(), name), trust);
 
         client.hostnameVerifier(
                 (unused, session) -> config.isTrustCerts() || OkHostnameVerifier.INSTANCE.verify(name, session));
@@ -49,24 +46,19 @@ final class ClientTls extends SSLSocketFactory {
             if (authorities.isEmpty()) {
                 return (X509TrustManager) SSLUtils.trustManagers(config)[0];
             }
-            TrustManagerFactory factory = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-            factory.init(Pem.trustStore(Pem.certificates(authorities)));
-            return (X509TrustManager) factory.getTrustManagers()[0];
+            return Contexts.trusting(Pem.trustStore(Pem.certificates(authorities)));
         } catch (GeneralSecurityException | IOException e) {
             throw new UserError("the kubeconfig's certificate-authority: " + e.getMessage(), e);
         }
     }
 
     /** fabric8 takes any key in PKCS#8 for an RSA one. */
-    private static KeyManager[] keys(Identity identity) {
+    private static SSLContext context(Identity identity, X509TrustManager trust) {
         try {
-            if (identity.certificate().isEmpty()) {
-                return new KeyManager[0];
-            }
-            List<X509Certificate> chain = Pem.certificates(identity.certificate());
-            KeyManagerFactory factory = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
-            factory.init(Pem.keyStore(chain, Pem.keyOf(chain.get(0), identity.key())), Pem.PASSWORD.toCharArray());
-            return factory.getKeyManagers();
+            List<X509Certificate> chain =
+                    identity.certificate().isEmpty() ? List.of() : Pem.certificates(identity.certificate());
+            return Contexts.of(
+                    chain.isEmpty() ? null : Pem.keyStore(chain, Pem.keyOf(chain.get(0), identity.key())), trust);
         } catch (GeneralSecurityException e) {
             throw new UserError("the kubeconfig's client certificate: " + e.getMessage(), e);
         }
@@ -76,7 +68,12 @@ final class ClientTls extends SSLSocketFactory {
     @Override
     public Socket createSocket(Socket plain, String host, int port, boolean autoClose) throws IOException {
         plain.setTcpNoDelay(true);
-        return sockets.createSocket(plain, serverName, port, autoClose);
+        SSLSocket socket = (SSLSocket) sockets.createSocket(plain, serverName, port, autoClose);
+        // Go's server takes the hint that AES is slow here, as it is without the optimising compiler.
+        socket.setEnabledCipherSuites(Stream.of(socket.getEnabledCipherSuites())
+                .sorted(Comparator.comparing(suite -> !suite.contains("CHACHA20")))
+                .toArray(String[]::new));
+        return socket;
     }
 
     @Override

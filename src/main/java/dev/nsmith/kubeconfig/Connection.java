@@ -1,5 +1,8 @@
 package dev.nsmith.kubeconfig;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.nsmith.model.Settings;
 import dev.nsmith.util.Text;
 import dev.nsmith.util.UserError;
 import java.io.IOException;
@@ -14,6 +17,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
 import okhttp3.Call;
 import okhttp3.ConnectionPool;
+import okhttp3.ConnectionSpec;
+import okhttp3.Headers;
 import okhttp3.HttpUrl;
 import okhttp3.OkHttpClient;
 import okhttp3.Protocol;
@@ -24,6 +29,9 @@ import org.jspecify.annotations.Nullable;
 /** Sends requests to the API server of a kubeconfig, with credentials that are renewed when they expire or are refused. */
 public final class Connection implements AutoCloseable {
     private record Session(Kubeconfig kubeconfig, Identity identity, OkHttpClient client) {}
+
+    /** With the encoding named, OkHttp asks for no compression, which costs both sides more than it saves. */
+    private static final Headers COMMON = Headers.of("User-Agent", Settings.NAME, "Accept-Encoding", "identity");
 
     private final HttpUrl server;
     private final OkHttpClient.Builder builder;
@@ -41,6 +49,12 @@ public final class Connection implements AutoCloseable {
                 .protocols(List.of(Protocol.HTTP_1_1))
                 .connectionPool(new ConnectionPool(256, 30, TimeUnit.SECONDS))
                 .followRedirects(false)
+                // The socket's own order of ciphers stands.
+                .connectionSpecs(List.of(
+                        new ConnectionSpec.Builder(ConnectionSpec.MODERN_TLS)
+                                .allEnabledCipherSuites()
+                                .build(),
+                        ConnectionSpec.CLEARTEXT))
                 .connectTimeout(Duration.ofSeconds(5))
                 .readTimeout(Duration.ZERO)
                 .writeTimeout(Duration.ZERO);
@@ -52,6 +66,11 @@ public final class Connection implements AutoCloseable {
     /** Ends in a slash. */
     public String server() {
         return server.toString();
+    }
+
+    /** The path is relative to the server's, and already encoded. */
+    public HttpUrl url(String path) {
+        return requireNonNull(server.resolve(path));
     }
 
     /** The time is for the whole exchange or, for a stream, for each silence in it. */
@@ -82,6 +101,7 @@ public final class Connection implements AutoCloseable {
         Call call = client.newCall(request.newBuilder()
                 .headers(request.headers()
                         .newBuilder()
+                        .addAll(COMMON)
                         .addAll(as.identity.headers())
                         .build())
                 .build());

@@ -10,6 +10,7 @@ import dev.nsmith.model.Kind;
 import dev.nsmith.model.Owner;
 import dev.nsmith.model.Syntax;
 import dev.nsmith.util.Json;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -23,6 +24,8 @@ import org.jspecify.annotations.Nullable;
 final class RecordFormat {
     private static final int VERSION = 1;
     private static final String ANCESTOR_VALUE = "true";
+
+    private static final Comparator<OwnedKind> BY_KIND = Comparator.comparing(OwnedKind::kind);
 
     private RecordFormat() {}
 
@@ -66,12 +69,14 @@ final class RecordFormat {
                         .put(key.name(), claim.replaced());
             }
         });
-        managed.kinds().stream()
-                .sorted(Comparator.comparing(OwnedKind::kind))
-                .forEach(owned -> requireNonNull(entries.get(owned.owner()))
-                        .withArrayProperty("kinds")
-                        .add(owned.kind().apiVersion() + "/" + owned.kind().name()));
-        return root.toString();
+        List<OwnedKind> kinds = new ArrayList<>(managed.kinds());
+        kinds.sort(BY_KIND);
+        for (OwnedKind owned : kinds) {
+            requireNonNull(entries.get(owned.owner()))
+                    .withArrayProperty("kinds")
+                    .add(owned.kind().apiVersion() + "/" + owned.kind().name());
+        }
+        return Json.text(root);
     }
 
     static StoredRecord read(@Nullable String text, String namespace) {
@@ -111,7 +116,7 @@ final class RecordFormat {
             if (creator != null && entry.path("usesCreator").asBoolean()) {
                 creatorUsers.add(owner);
             }
-            for (Key.Section section : Key.Section.values()) {
+            for (Key.Section section : Key.Section.ALL) {
                 readClaims(entry, section, owner, claims);
             }
             elements(entry.path("kinds")).forEach(kind -> kinds.add(new OwnedKind(owner, kind(text(kind)))));
@@ -134,7 +139,9 @@ final class RecordFormat {
     private static void readClaims(JsonNode entry, Key.Section section, Owner owner, Map<Key, Claim> claims) {
         JsonNode set = entry.path(section.field());
         require(set.isMissingNode() || set.isObject());
-        Set<String> defaults = Set.copyOf(Json.stringList(entry.path("defaults").path(section.field())));
+        Set<String> defaults = entry.has("defaults")
+                ? new HashSet<>(Json.stringList(entry.path("defaults").path(section.field())))
+                : Set.of();
         for (Map.Entry<String, JsonNode> field : set.properties()) {
             Key key = new Key(section, field.getKey());
             JsonNode replaced = entry.path("replaced").path(section.field()).path(key.name());

@@ -6,7 +6,7 @@ import dev.nsmith.util.Json;
 /**
  * An object that a namespace should have.
  *
- * @param manifest without {@code metadata.namespace}
+ * @param manifest without {@code metadata.namespace}; never modified
  * @param adopt whether to repair an object of this name that someone else made
  */
 public record DesiredObject(Kind kind, ObjectNode manifest, Owner owner, Upkeep upkeep, boolean adopt) {

@@ -1,5 +1,6 @@
 package dev.nsmith.model;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One label or annotation of a namespace. */
@@ -7,6 +8,9 @@ public record Key(Section section, String name) implements Comparable<Key> {
     public enum Section {
         LABEL("label"),
         ANNOTATION("annotation");
+
+        /** Unlike {@code values()}, it is not copied for each use. */
+        public static final List<Section> ALL = List.of(values());
 
         private final String noun;
 

@@ -10,7 +10,6 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -60,7 +59,7 @@ public record Namespace(
     public static Namespace from(JsonNode object) {
         JsonNode metadata = object.path("metadata");
         Map<Key, String> keys = new HashMap<>();
-        for (Key.Section section : Key.Section.values()) {
+        for (Key.Section section : Key.Section.ALL) {
             for (Map.Entry<String, JsonNode> field :
                     metadata.path(section.field()).properties()) {
                 keys.put(new Key(section, field.getKey()), field.getValue().asText(""));
@@ -93,9 +92,17 @@ public record Namespace(
 
     /** The keys that only one of the two has, or that they give different values. */
     public Set<Key> keysDifferingFrom(Namespace other) {
-        Set<Key> differing = new HashSet<>(keys.keySet());
-        differing.addAll(other.keys.keySet());
-        differing.removeIf(key -> Objects.equals(get(key), other.get(key)));
+        Set<Key> differing = new HashSet<>();
+        for (Map.Entry<Key, String> entry : keys.entrySet()) {
+            if (!entry.getValue().equals(other.get(entry.getKey()))) {
+                differing.add(entry.getKey());
+            }
+        }
+        for (Key key : other.keys.keySet()) {
+            if (!keys.containsKey(key)) {
+                differing.add(key);
+            }
+        }
         return differing;
     }
 

@@ -1,5 +1,7 @@
 package dev.nsmith.model;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * On whose behalf nsmith added a key or an object: a rule of some installation, or a feature.
  *
@@ -29,5 +31,16 @@ public record Owner(String name, String installation) implements Comparable<Owne
     @Override
     public String toString() {
         return isRule() ? "rule " + name : name;
+    }
+
+    // As for a Key, a record's own methods are slow until fully optimised.
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Owner owner && name.equals(owner.name) && installation.equals(owner.installation);
+    }
+
+    @Override
+    public int hashCode() {
+        return name.hashCode();
     }
 }

@@ -13,6 +13,7 @@ import dev.nsmith.model.Reason;
 import dev.nsmith.plan.Plan;
 import java.util.List;
 import java.util.function.BiConsumer;
+import java.util.function.BooleanSupplier;
 
 /** Knative's two injection labels, with its object names, labels and Event reasons. */
 public final class Brokers implements ObjectSource {
@@ -40,12 +41,12 @@ public final class Brokers implements ObjectSource {
     }
 
     @Override
-    public void announce(ObjectAction.Write done, boolean completes, BiConsumer<String, String> event) {
+    public void announce(ObjectAction.Write done, BooleanSupplier completes, BiConsumer<String, String> event) {
         ObjectChange change = done.change();
         if (done.owner().equals(OWNER) && change.action() == ObjectChange.Action.CREATE) {
             event.accept(createdReason(change.kind()), change.summary());
         }
-        if (done.owner().equals(OWNER) && completes) {
+        if (done.owner().equals(OWNER) && completes.getAsBoolean()) {
             event.accept("NamespaceReconciled", "Namespace reconciled: " + change.namespace());
         }
     }

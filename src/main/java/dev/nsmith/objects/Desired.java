@@ -16,11 +16,20 @@ import java.util.stream.Stream;
  * @param actions what a source decided itself, about objects that are not ours
  */
 public record Desired(List<DesiredObject> objects, Set<Owner> undecided, List<ObjectAction> actions) {
+    static final Desired NOTHING = of(List.of());
+
     static Desired of(List<DesiredObject> objects) {
         return new Desired(objects, Set.of(), List.of());
     }
 
+    public boolean isEmpty() {
+        return objects.isEmpty() && undecided.isEmpty() && actions.isEmpty();
+    }
+
     Desired and(Desired later) {
+        if (isEmpty() || later.isEmpty()) {
+            return isEmpty() ? later : this;
+        }
         Map<DesiredObject.Id, DesiredObject> byId = new LinkedHashMap<>();
         Stream.concat(objects.stream(), later.objects.stream()).forEach(object -> byId.put(object.id(), object));
         return new Desired(

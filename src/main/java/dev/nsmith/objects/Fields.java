@@ -71,16 +71,15 @@ public record Fields(List<String> pointers) {
 
     /** Whether a manifest could have given these. Others could cost any time, or overflow the stack. */
     boolean arePlausible() {
-        return pointers.stream()
-                        .allMatch(pointer -> pointer.startsWith("/")
-                                && pointer.chars()
-                                                .filter(character -> character == '/')
-                                                .count()
-                                        <= RuleParser.MAX_DEPTH)
-                && pointers.stream()
-                                .filter(pointer -> !pathOf(pointer).equals(pointer))
-                                .count()
-                        <= (long) SETS.size() * MAX_ENTRIES;
+        int entries = 0;
+        for (String pointer : pointers) {
+            if (!pointer.startsWith("/")
+                    || pointer.length() - pointer.replace("/", "").length() > RuleParser.MAX_DEPTH) {
+                return false;
+            }
+            entries += pathOf(pointer).equals(pointer) ? 0 : 1;
+        }
+        return entries <= SETS.size() * MAX_ENTRIES;
     }
 
     public static boolean isSet(String pointer) {
@@ -89,10 +88,8 @@ public record Fields(List<String> pointers) {
 
     /** The real JSON pointer: for an entry, its list's. */
     static String pathOf(String pointer) {
-        return SETS.stream()
-                .filter(set -> pointer.startsWith(set + ENTRY))
-                .findAny()
-                .orElse(pointer);
+        int entry = pointer.indexOf(ENTRY);
+        return entry > 0 && SETS.contains(pointer.substring(0, entry)) ? pointer.substring(0, entry) : pointer;
     }
 
     /** Servers drop empty lists and maps, so those count as absent. */

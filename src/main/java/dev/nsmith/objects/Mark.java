@@ -38,12 +38,14 @@ public record Mark(
     private static final int MAX_CACHED = 8 << 10;
 
     static Mark of(DesiredObject desired, String namespace, boolean adopted) {
-        JsonNode manifest = Secrets.asStored(desired.manifest());
-        return of(desired, namespace, adopted, desired.isCreateOnly() ? Fields.NONE : Fields.of(manifest), manifest);
+        if (desired.isCreateOnly()) {
+            return of(desired, namespace, adopted, Fields.NONE, Fields.NONE.digest(desired.manifest()));
+        }
+        ManifestDigest wanted = ManifestDigest.of(desired);
+        return of(desired, namespace, adopted, wanted.fields(), wanted.digest());
     }
 
-    private static Mark of(DesiredObject desired, String namespace, boolean adopted, Fields fields, JsonNode manifest) {
-        String digest = fields.digest(manifest);
+    private static Mark of(DesiredObject desired, String namespace, boolean adopted, Fields fields, String digest) {
         return new Mark(
                 desired.owner(),
                 namespace,
@@ -59,6 +61,9 @@ public record Mark(
     /** Null if the object has none, or one that is garbled, of another version, or made for another object. */
     public static @Nullable Mark on(JsonNode object) {
         JsonNode metadata = object.path("metadata");
+        if (!metadata.path("annotations").has(KEY)) {
+            return null;
+        }
         JsonNode json = Json.parse(metadata.path("annotations").path(KEY).asText(""));
         Mark mark = new Mark(
                 new Owner(json.path("owner").asText(), json.path("installation").asText()),
@@ -94,10 +99,12 @@ public record Mark(
     boolean isFor(DesiredObject desired) {
         // A digest stands for the fields' names too, so an abridged mark compares like a whole one.
         Mark bare = bare().abridged();
-        return bare.equals(of(desired, namespace, adopted).abridged())
-                || bare.equals(
-                        of(desired, namespace, adopted, Fields.withWholeLists(desired.manifest()), desired.manifest())
-                                .abridged());
+        if (bare.equals(of(desired, namespace, adopted).abridged())) {
+            return true;
+        }
+        Fields asWritten = Fields.withWholeLists(desired.manifest());
+        return bare.equals(of(desired, namespace, adopted, asWritten, asWritten.digest(desired.manifest()))
+                .abridged());
     }
 
     boolean isIntactOn(JsonNode object) {
@@ -189,6 +196,6 @@ public record Mark(
             json.set("replaced", replaced);
         }
         object.withObject("/metadata/labels").put(KEY, "true");
-        object.withObject("/metadata/annotations").put(KEY, json.toString());
+        object.withObject("/metadata/annotations").put(KEY, Json.text(json));
     }
 }

@@ -51,16 +51,17 @@ public sealed interface ObjectAction {
 
         /** Whether it gives up something that was stored on purpose, as opposed to adding or repairing. */
         public boolean discards() {
+            if (verb != Verb.UPDATE) {
+                return takesBack() || verb == Verb.REPLACE;
+            }
             Mark old = Mark.on(live);
             Mark next = Mark.on(body);
-            return verb == Verb.UPDATE
-                    ? old == null || next == null || !old.bare().equals(next.bare())
-                    : takesBack() || verb == Verb.REPLACE;
+            return old == null || next == null || !old.bare().equals(next.bare());
         }
 
         /** Whether it puts back what someone changed, deleted or stripped of its mark. */
         public boolean repairs(Observed observed) {
-            Mark next = Mark.on(body);
+            Mark next = observed.formerMarks().isEmpty() ? null : Mark.on(body);
             return (verb == Verb.UPDATE && !discards())
                     || (!takesBack()
                             && next != null

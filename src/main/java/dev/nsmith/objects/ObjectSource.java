@@ -7,6 +7,7 @@ import dev.nsmith.plan.Plan;
 import dev.nsmith.rules.RuleSet;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 
 /** Something that wants objects in namespaces: the rules, or a feature. */
@@ -30,5 +31,5 @@ public interface ObjectSource {
     }
 
     /** Gives the reason and message of each Event for a write, which {@code completes} if its owner now lacks nothing. */
-    default void announce(ObjectAction.Write done, boolean completes, BiConsumer<String, String> event) {}
+    default void announce(ObjectAction.Write done, BooleanSupplier completes, BiConsumer<String, String> event) {}
 }

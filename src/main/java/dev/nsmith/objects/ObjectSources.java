@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -31,7 +32,11 @@ public record ObjectSources(List<ObjectSource> sources) implements ObjectSource 
 
     @Override
     public Desired desired(Plan plan) {
-        return sources.stream().map(source -> source.desired(plan)).reduce(Desired.of(List.of()), Desired::and);
+        Desired all = Desired.NOTHING;
+        for (ObjectSource source : sources) {
+            all = all.and(source.desired(plan));
+        }
+        return all;
     }
 
     @Override
@@ -53,7 +58,7 @@ public record ObjectSources(List<ObjectSource> sources) implements ObjectSource 
     }
 
     @Override
-    public void announce(ObjectAction.Write done, boolean completes, BiConsumer<String, String> event) {
+    public void announce(ObjectAction.Write done, BooleanSupplier completes, BiConsumer<String, String> event) {
         sources.forEach(source -> source.announce(done, completes, event));
     }
 

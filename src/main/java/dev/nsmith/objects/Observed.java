@@ -32,6 +32,18 @@ public record Observed(Map<Kind, Cache> caches, Map<DesiredObject.Id, JsonNode> 
         return observed;
     }
 
+    /** Whether an object of ours has that name, or had. */
+    public boolean knowsOf(ObjectAction.Read read) {
+        return !formerMarks.isEmpty()
+                || caches.entrySet().stream()
+                        .anyMatch(cache ->
+                                cache.getKey().anyVersion().equals(read.id().kind())
+                                        && cache.getValue().ours().stream()
+                                                .anyMatch(ours -> ours.mark()
+                                                        .name()
+                                                        .equals(read.id().name())));
+    }
+
     Cache cache(Kind kind) {
         return caches.getOrDefault(kind, new Cache(CacheStatus.STARTING, null, List.of()));
     }

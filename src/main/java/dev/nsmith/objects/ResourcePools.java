@@ -27,6 +27,9 @@ record ResourcePools() implements ObjectSource {
 
     @Override
     public Desired desired(Plan plan) {
+        if (plan.facts().tree().subnamespaces(plan.after().name()).findAny().isEmpty()) {
+            return Desired.NOTHING;
+        }
         Pools pools =
                 Pools.in(plan.after().name(), plan.position(), plan.facts().tree());
         Stream<ObjectAction> reports =

@@ -26,7 +26,7 @@ record Writes(Resource resource, String namespace) {
         return write(
                 Verb.CREATE,
                 mark,
-                Fields.of(Secrets.asStored(desired.manifest())).pointers(),
+                ManifestDigest.of(desired).fields().pointers(),
                 MissingNode.getInstance(),
                 fresh(desired, mark));
     }

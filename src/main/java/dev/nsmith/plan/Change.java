@@ -2,6 +2,7 @@ package dev.nsmith.plan;
 
 import dev.nsmith.model.Key;
 import dev.nsmith.model.Keys;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -14,7 +15,9 @@ public record Change(
 
     /** All but the record's. */
     public static List<Change> ofKeys(List<Change> changes) {
-        return changes.stream().filter(change -> !change.isRecord()).toList();
+        List<Change> keys = new ArrayList<>(changes);
+        keys.removeIf(Change::isRecord);
+        return keys;
     }
 
     /** For logs, which leave out annotation values: those can be long, or confidential. */

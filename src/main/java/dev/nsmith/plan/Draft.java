@@ -74,7 +74,11 @@ final class Draft {
     void write(Key key, Write write) {
         if (!input.frozen().contains(key)) {
             writes.computeIfAbsent(key, unused -> new ArrayList<>(1)).add(write);
-            values.compute(key, (unused, value) -> write.value());
+            if (write.value() == null) {
+                values.remove(key);
+            } else {
+                values.put(key, write.value());
+            }
         }
     }
 

@@ -8,12 +8,12 @@ import dev.nsmith.model.Key;
 import dev.nsmith.model.Keys;
 import dev.nsmith.model.Owner;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /** What the record should say after a pass. */
 record NextRecord(PlanInput input, Trace trace, Facts facts, TakeBack takeBack) {
@@ -59,14 +59,19 @@ record NextRecord(PlanInput input, Trace trace, Facts facts, TakeBack takeBack) 
                 users.add(owner);
             }
         }
-        before().creatorUsers().stream()
-                .filter(owner -> takeBack.spares(Keys.RECORD) || !takeBack.speaksFor(owner, facts))
-                .forEach(users::add);
+        for (Owner owner : before().creatorUsers()) {
+            if (takeBack.spares(Keys.RECORD) || !takeBack.speaksFor(owner, facts)) {
+                users.add(owner);
+            }
+        }
         return users;
     }
 
     /** A kind that is still wanted passes to the rule that wants it. Any other stays until it is known to be empty. */
     private Set<OwnedKind> kinds(List<DesiredObject> objects) {
+        if (objects.isEmpty()) {
+            return before().kinds();
+        }
         List<OwnedKind> wanted = objects.stream()
                 .filter(DesiredObject::isTakenBack)
                 .map(object -> new OwnedKind(object.owner(), object.kind()))
@@ -80,9 +85,12 @@ record NextRecord(PlanInput input, Trace trace, Facts facts, TakeBack takeBack) 
 
     private Map<Owner, Integer> priorities() {
         Map<Owner, Integer> priorities = new HashMap<>(before().priorities());
-        Stream.concat(trace.applied().stream(), facts.rules().usingCreator().stream())
-                .forEach(rule -> priorities.put(
-                        new Owner(rule, facts.installation()), facts.rules().priorityOf(rule)));
+        for (Collection<String> rules : List.of(trace.applied(), facts.rules().usingCreator())) {
+            for (String rule : rules) {
+                priorities.put(
+                        new Owner(rule, facts.installation()), facts.rules().priorityOf(rule));
+            }
+        }
         return priorities;
     }
 }

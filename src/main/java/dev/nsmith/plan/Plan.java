@@ -64,6 +64,9 @@ public record Plan(
 
     /** This plan, with a record that no longer lists kinds in which nothing is left to prune. */
     public Plan forgetting(Set<Kind> emptied) {
+        if (emptied.isEmpty()) {
+            return this;
+        }
         Set<OwnedKind> kinds = new HashSet<>(managed.kinds());
         if (!kinds.removeIf(
                 owned -> emptied.contains(owned.kind()) && releases().test(owned.owner()))) {
@@ -87,6 +90,9 @@ public record Plan(
 
     /** The record's kinds that no rule wants here any more. */
     public Set<Kind> unwantedKinds() {
+        if (managed.kinds().isEmpty()) {
+            return new HashSet<>();
+        }
         Set<Kind> kinds = managed.kinds().stream()
                 .filter(owned -> releases().test(owned.owner()))
                 .map(OwnedKind::kind)

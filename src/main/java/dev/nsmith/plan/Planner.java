@@ -7,7 +7,6 @@ import dev.nsmith.model.Owner;
 import dev.nsmith.model.Problem;
 import dev.nsmith.model.Reason;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -77,25 +76,33 @@ public final class Planner {
     private Plan toPlan(List<Pass> passes, Set<String> suspended) {
         PlanInput input = passes.get(0).input();
         Pass last = last(passes);
-        Map<Key, Write> reasons = new HashMap<>();
-        passes.forEach(pass -> pass.changedKeys().forEach(key -> reasons.put(key, pass.reasonFor(key))));
-        List<Change> changes = new TreeMap<>(reasons)
-                .entrySet().stream()
-                        .map(entry -> new Change(
-                                entry.getKey(),
-                                input.namespace().get(entry.getKey()),
-                                last.after().get(entry.getKey()),
-                                entry.getValue()))
-                        .filter(change -> !Objects.equals(change.from(), change.to()))
-                        .toList();
+        Map<Key, Write> reasons = new TreeMap<>();
+        for (Pass pass : passes) {
+            for (Key key : pass.changedKeys()) {
+                reasons.put(key, pass.reasonFor(key));
+            }
+        }
+        List<Change> changes = new ArrayList<>();
+        for (Map.Entry<Key, Write> entry : reasons.entrySet()) {
+            Change change = new Change(
+                    entry.getKey(),
+                    input.namespace().get(entry.getKey()),
+                    last.after().get(entry.getKey()),
+                    entry.getValue());
+            if (!Objects.equals(change.from(), change.to())) {
+                changes.add(change);
+            }
+        }
 
         Set<Problem> problems = new LinkedHashSet<>(last.problems());
         // To a later pass, a key that could not be recorded looks like the users' own.
-        passes.stream()
-                .flatMap(pass -> pass.problems().stream())
-                .filter(problem ->
-                        problem.equals(AnnotationBudget.UNRECORDED) || problem.reason() == Reason.NOT_RECORDED)
-                .forEach(problems::add);
+        for (Pass pass : passes) {
+            for (Problem problem : pass.problems()) {
+                if (problem.equals(AnnotationBudget.UNRECORDED) || problem.reason() == Reason.NOT_RECORDED) {
+                    problems.add(problem);
+                }
+            }
+        }
         suspended.forEach(rule -> problems.add(new Problem(
                 Reason.NEVER_SETTLES,
                 rule,

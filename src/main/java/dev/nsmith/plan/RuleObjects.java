@@ -37,13 +37,15 @@ final class RuleObjects {
             }
             return Optional.empty();
         }
-        ObjectNode manifest = template.render(placeholders::valueOf);
+        boolean locked = rule.lock() && template.isLockable();
+        // One that is the same everywhere is shared, and so is its digest.
+        ObjectNode manifest =
+                template.values().isEmpty() && !locked ? template.manifest() : template.render(placeholders::valueOf);
         String fault = faultIn(template.kind(), manifest.path("metadata"));
         if (fault != null) {
             draft.report(owner.problem(Reason.INVALID_VALUE, "skipped " + what + ": " + fault));
             return Optional.empty();
         }
-        boolean locked = rule.lock() && template.isLockable();
         if (locked) {
             manifest.withObject("/metadata/labels").put(DesiredObject.LOCKED, "true");
         }

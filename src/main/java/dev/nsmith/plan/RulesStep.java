@@ -27,7 +27,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** The second step: applies each matching rule in turn. A new rule field gets its effect here. */
@@ -59,9 +58,10 @@ final class RulesStep {
      */
     void apply(List<Owner> silent, Set<String> suspended) {
         Managed record = input.record().managed();
-        Deque<Owner> waiting = new ArrayDeque<>(silent.stream()
-                .sorted(Comparator.comparingInt(record::priorityOf).thenComparing(Owner::name))
-                .toList());
+        if (silent.size() > 1) {
+            silent.sort(Comparator.comparingInt(record::priorityOf).thenComparing(Owner::name));
+        }
+        Deque<Owner> waiting = new ArrayDeque<>(silent);
         for (Rule rule : facts.rules().rules()) {
             while (!waiting.isEmpty()
                     && rule.follows(
@@ -156,17 +156,26 @@ final class RulesStep {
     private void apply(Rule rule, Placeholders placeholders) {
         Owner owner = facts.owner(rule);
         rule.removed().forEach(key -> draft.write(key, new Write(Write.Cause.REMOVED, owner, null, false)));
-        for (Key.Section section : Key.Section.values()) {
-            eachIn(section, rule.defaults(), (key, template) -> setDefault(rule, key, template, placeholders));
-            rule.inherited().stream()
-                    .filter(key -> key.section() == section)
-                    .forEach(key -> inherit(rule, key, placeholders));
-            eachIn(
-                    section,
-                    rule.enforced(),
-                    (key, template) -> render(rule, key, template, placeholders)
-                            .ifPresent(value ->
-                                    draft.write(key, new Write(Write.Cause.ENFORCED, owner, value, rule.prune()))));
+        for (Key.Section section : Key.Section.ALL) {
+            for (Map.Entry<Key, Template> entry : rule.defaults().entrySet()) {
+                if (entry.getKey().section() == section) {
+                    setDefault(rule, entry.getKey(), entry.getValue(), placeholders);
+                }
+            }
+            for (Key key : rule.inherited()) {
+                if (key.section() == section) {
+                    inherit(rule, key, placeholders);
+                }
+            }
+            for (Map.Entry<Key, Template> entry : rule.enforced().entrySet()) {
+                String value = entry.getKey().section() == section
+                        ? render(rule, entry.getKey(), entry.getValue(), placeholders)
+                                .orElse(null)
+                        : null;
+                if (value != null) {
+                    draft.write(entry.getKey(), new Write(Write.Cause.ENFORCED, owner, value, rule.prune()));
+                }
+            }
         }
         if (rule.rancherProject() != null) {
             project = new ProjectStep.Assignment(owner, rule.rancherProject(), placeholders);
@@ -217,9 +226,10 @@ final class RulesStep {
             }
             return Optional.empty();
         }
-        String value = template.render(placeholders::valueOf);
         // The parser has checked values without placeholders.
-        return template.placeholders().isEmpty() ? Optional.of(value) : checked(rule, key, value);
+        return template.placeholders().isEmpty()
+                ? Optional.of(template.literals().get(0))
+                : checked(rule, key, template.render(placeholders::valueOf));
     }
 
     /** A value that the API server refuses would fail every write of the namespace. */
@@ -230,13 +240,5 @@ final class RulesStep {
         fault.ifPresent(
                 why -> draft.report(new Problem(Reason.INVALID_VALUE, rule.name(), "skipped " + key + ": " + why)));
         return fault.isEmpty() ? Optional.of(value) : Optional.empty();
-    }
-
-    private static void eachIn(Key.Section section, Map<Key, Template> templates, BiConsumer<Key, Template> action) {
-        templates.forEach((key, template) -> {
-            if (key.section() == section) {
-                action.accept(key, template);
-            }
-        });
     }
 }

@@ -52,6 +52,17 @@ final class ObjectCache implements Subscription {
         return kinds.values().stream().map(OfKind::watch);
     }
 
+    /** True while any kind's first list is still to come. */
+    boolean mayHaveAnyIn(String namespace) {
+        for (OfKind cached : kinds.values()) {
+            if (cached.watch.status() == CacheStatus.STARTING
+                    || cached.byNamespace.find(namespace).findAny().isPresent()) {
+                return true;
+            }
+        }
+        return formerMarks.containsKey(namespace);
+    }
+
     Observed observe(String namespace) {
         // First, so that a former mark is never seen beside its object still in the cache.
         Map<String, Mark> former = Map.copyOf(formerMarks.getOrDefault(namespace, Map.of()));

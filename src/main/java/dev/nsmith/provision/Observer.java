@@ -60,6 +60,7 @@ public final class Observer implements Subscription {
 
     private final Cluster cluster;
     private final ObjectCache cache;
+    private final NameSurvey survey;
     private final Watch<Views.Grant> grants;
     private final ObjectSource sources;
 
@@ -69,6 +70,7 @@ public final class Observer implements Subscription {
     public Observer(Cluster cluster, Settings settings, Listener listener) {
         this.cluster = cluster;
         this.cache = new ObjectCache(cluster, listener);
+        this.survey = new NameSurvey(cluster);
         this.grants = settings.has(Feature.VIEWS)
                 ? cluster.watch(Selection.all(Views.GRANT), Views.Grant::from)
                 : cluster.watchNothing(Views.GRANT);
@@ -130,6 +132,13 @@ public final class Observer implements Subscription {
         return cache.watches().anyMatch(watch -> watch.status() == CacheStatus.BROKEN);
     }
 
+    /** False for the many namespaces that neither want an object nor can have one of ours, and so need no diff. */
+    public boolean concerns(Plan plan) {
+        return !plan.managed().kinds().isEmpty()
+                || cache.mayHaveAnyIn(plan.after().name())
+                || !sources.desired(plan).isEmpty();
+    }
+
     /** From the caches alone. */
     public Diff cachedDiff(Plan plan) {
         Desired desired = sources.desired(plan);
@@ -154,9 +163,13 @@ public final class Observer implements Subscription {
                     continue;
                 }
                 try {
-                    Optional<JsonNode> live = cluster.get(
-                                    read.resource(), read.namespace(), read.id().name())
-                            .map(JsonNode.class::cast);
+                    Optional<JsonNode> live = !diff.observed().knowsOf(read) && survey.showsAbsent(read)
+                            ? Optional.empty()
+                            : cluster.get(
+                                            read.resource(),
+                                            read.namespace(),
+                                            read.id().name())
+                                    .map(JsonNode.class::cast);
                     diff.observed().read().put(read.id(), live.orElse(MissingNode.getInstance()));
                     room -= live.map(TreeReader::weightOf).orElse(0L);
                 } catch (ApiException e) {

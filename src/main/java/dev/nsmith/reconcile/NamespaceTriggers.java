@@ -6,9 +6,11 @@ import dev.nsmith.caches.Caches;
 import dev.nsmith.controller.WorkQueue;
 import dev.nsmith.hierarchy.Position;
 import dev.nsmith.hierarchy.Subnamespace;
-import dev.nsmith.managed.Managed;
+import dev.nsmith.model.Key;
+import dev.nsmith.model.Keys;
 import dev.nsmith.model.Namespace;
 import dev.nsmith.objects.Dependency;
+import dev.nsmith.plan.Plan;
 import dev.nsmith.provision.Observer;
 import dev.nsmith.rancher.ProjectId;
 import dev.nsmith.rancher.Rancher;
@@ -18,6 +20,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -28,6 +31,9 @@ final class NamespaceTriggers implements Observer.Listener {
     /** Our own creates come back as events, one for each object; this makes them one look. */
     private static final Duration BATCH = Duration.ofMillis(200);
 
+    /** With {@code isFinal}, planning the result again would tell nothing new. */
+    private record Expected(Namespace after, boolean isFinal) {}
+
     final DependencyIndex dependencies = new DependencyIndex();
 
     private final Caches caches;
@@ -35,8 +41,8 @@ final class NamespaceTriggers implements Observer.Listener {
     private final WorkQueue<String> queue;
     private final Runnable afterAll;
 
-    /** By namespace, the hash of the keys that our patch leaves. Its event is no news, and must jump no queue. */
-    private final Map<String, Integer> expected = new ConcurrentHashMap<>();
+    /** By namespace, the plan whose patch is on its way. Its event is no news, and must jump no queue. */
+    private final Map<String, Expected> expected = new ConcurrentHashMap<>();
 
     NamespaceTriggers(Caches caches, Progress progress, WorkQueue<String> queue, Runnable afterAll) {
         this.caches = caches;
@@ -78,8 +84,9 @@ final class NamespaceTriggers implements Observer.Listener {
         afterAll.run();
     }
 
-    void expect(Namespace patched) {
-        expected.put(patched.name(), withoutRecord(patched));
+    void expect(Plan plan) {
+        Namespace after = plan.after().bounded();
+        expected.put(after.name(), new Expected(after, plan.problems().isEmpty() && !after.abridged()));
     }
 
     private void hurry(String name) {
@@ -90,13 +97,7 @@ final class NamespaceTriggers implements Observer.Listener {
     private void namespaceChanged(@Nullable Namespace before, @Nullable Namespace after) {
         Namespace namespace = requireNonNull(after == null ? before : after);
         String name = namespace.name();
-        boolean ours = Objects.equals(expected.remove(name), withoutRecord(namespace))
-                && !differ(before, after, Namespace::uid);
-        if (ours || !differ(before, after, each -> List.of(each.uid(), each.keys()))) {
-            queue.add(name);
-        } else {
-            hurry(name);
-        }
+        queueItself(namespace, before, after);
         if (Rancher.readsNamespace(name) && differ(before, after, each -> each.get(ProjectId.ANNOTATION))) {
             everything();
         }
@@ -113,8 +114,23 @@ final class NamespaceTriggers implements Observer.Listener {
         }
     }
 
-    private static int withoutRecord(Namespace namespace) {
-        return Managed.empty("").undo(namespace.keys()).hashCode();
+    private void queueItself(Namespace namespace, @Nullable Namespace before, @Nullable Namespace after) {
+        Expected patch = expected.remove(namespace.name());
+        Set<Key> unexpected = patch == null
+                        || after == null
+                        || after.terminating()
+                        || !patch.after.uid().equals(after.uid())
+                ? null
+                : patch.after.keysDifferingFrom(after);
+        if (patch != null && patch.isFinal && Set.of().equals(unexpected)) {
+            return;
+        }
+        if ((unexpected != null && Set.of(Keys.RECORD).containsAll(unexpected))
+                || !differ(before, after, each -> List.of(each.uid(), each.keys()))) {
+            queue.add(namespace.name());
+        } else {
+            hurry(namespace.name());
+        }
     }
 
     private static Object placeInTree(Namespace namespace) {

@@ -190,7 +190,7 @@ public final class Reconciler implements Subscription {
         SyncResult result = new SyncResult(plan, observer.sources());
         result.problems.addAll(plan.problems());
         if (!plan.changes().isEmpty()) {
-            triggers.expect(plan.after());
+            triggers.expect(plan);
         }
         try {
             sync.keys(plan, cached, result);

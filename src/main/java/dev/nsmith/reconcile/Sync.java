@@ -22,6 +22,7 @@ import dev.nsmith.plan.Plan;
 import dev.nsmith.provision.Applier;
 import dev.nsmith.provision.Observer;
 import dev.nsmith.util.Json;
+import dev.nsmith.util.Shape;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashSet;
@@ -29,6 +30,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -50,9 +52,15 @@ public record Sync(
     }
 
     private static final Logger LOG = LoggerFactory.getLogger(Sync.class);
+    private static final Shape PATCHED =
+            Shape.of("name", "uid", "resourceVersion", "labels", "annotations").under("metadata");
 
     /** Keys come first, so that the record lists a kind before its first object is made, and until its last is pruned. */
     public void all(Plan plan, SyncResult result) {
+        if (!observer.concerns(plan)) {
+            patch(plan, result);
+            return;
+        }
         keys(plan, observer.cachedDiff(plan), result);
         Set<Kind> emptied = objects(plan, result, diff -> Set.of());
         patch(plan.carriedOut(result.stored).forgetting(emptied), result);
@@ -127,7 +135,7 @@ public record Sync(
                     "Repaired",
                     "repaired " + write.id() + " (" + change.source() + "): " + fields);
         }
-        boolean completes = diff.actions().stream()
+        BooleanSupplier completes = () -> diff.actions().stream()
                 .filter(action -> action.owner().equals(write.owner()))
                 .allMatch(action -> action instanceof ObjectAction.Report report
                         ? !report.problem().reason().isFailure()
@@ -162,9 +170,12 @@ public record Sync(
 
     private Namespace send(Plan plan) {
         String name = plan.after().name();
-        Namespace stored = Namespace.from(
-                cluster.gated(() -> live.checkKeys(plan)).patch(Resource.NAMESPACES, "", name, plan.mergePatch()));
-        LOG.info("namespace {}: {}", name, Change.summary(plan.changes()));
+        Namespace stored = Namespace.from(cluster.reading(PATCHED)
+                .gated(() -> live.checkKeys(plan))
+                .patch(Resource.NAMESPACES, "", name, plan.mergePatch()));
+        if (LOG.isInfoEnabled()) {
+            LOG.info("namespace {}: {}", name, Change.summary(plan.changes()));
+        }
         // The webhook keeps the stored record for a request that has none. It drops it for one with an empty record.
         if (plan.after().get(Keys.RECORD) == null
                 && stored.get(Keys.RECORD) != null

@@ -45,6 +45,8 @@ public record NamespaceResult(
     }
 
     private static <T> List<T> joined(List<T> first, List<T> second) {
-        return Stream.concat(first.stream(), second.stream()).distinct().toList();
+        return first.isEmpty()
+                ? List.copyOf(second)
+                : Stream.concat(first.stream(), second.stream()).distinct().toList();
     }
 }

@@ -39,7 +39,7 @@ final class KeysParser {
     Map<Key, Template> values(Field holder, Use use) {
         // Sorted as the API server stores them, since one value may refer to another and a file must mean the same.
         Map<Key, Template> values = new TreeMap<>();
-        for (Section section : Section.values()) {
+        for (Section section : Section.ALL) {
             for (Field entry : holder.get(section.field()).entries()) {
                 Key key = new Key(section, entry.name());
                 mention(key, use, entry);
@@ -62,7 +62,7 @@ final class KeysParser {
     /** Reads the {@code labels} and {@code annotations} lists of the holder. */
     List<Key> names(Field holder, Use use) {
         Set<Key> keys = new LinkedHashSet<>();
-        for (Section section : Section.values()) {
+        for (Section section : Section.ALL) {
             for (Field item : holder.get(section.field()).items()) {
                 item.text()
                         .map(name -> new Key(section, name))

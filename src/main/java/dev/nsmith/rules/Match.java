@@ -1,7 +1,6 @@
 package dev.nsmith.rules;
 
 import com.google.re2j.Matcher;
-import com.google.re2j.Pattern;
 import dev.nsmith.model.Key;
 import dev.nsmith.model.Keys;
 import dev.nsmith.util.Text;
@@ -13,8 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Which namespaces a rule is for. With no include pattern, the selector alone decides. */
 public record Match(
-        List<Pattern> includeNames,
-        List<Pattern> excludeNames,
+        List<NamePattern> includeNames,
+        List<NamePattern> excludeNames,
         List<Requirement> selector,
         @Nullable Instant createdAfter) {
 
@@ -24,7 +23,7 @@ public record Match(
     }
 
     /** The commonest mismatch, and the least worth telling. */
-    public record OtherName(List<Pattern> includeNames) implements Mismatch {
+    public record OtherName(List<NamePattern> includeNames) implements Mismatch {
         @Override
         public String describe() {
             return "the name matches none of includeNames " + includeNames;
@@ -43,7 +42,7 @@ public record Match(
         if (!includeNames.isEmpty() && firstMatch(includeNames, name) == null) {
             return new OtherName(includeNames);
         }
-        Pattern veto = firstMatch(excludeNames, name);
+        NamePattern veto = firstMatch(excludeNames, name);
         if (veto != null) {
             return () -> "the name matches excludeNames pattern " + veto;
         }
@@ -75,15 +74,14 @@ public record Match(
     /** What its patterns and its selector spell out, which may or may not be names. */
     Stream<String> namesMentioned() {
         return Stream.concat(
-                includeNames.stream().map(pattern -> pattern.pattern().replaceAll("^\\^|\\$$", "")),
+                includeNames.stream().map(pattern -> pattern.toString().replaceAll("^\\^|\\$$", "")),
                 selector.stream().filter(term -> term.key().equals(Keys.NAME)).flatMap(term -> term.values().stream()));
     }
 
     /** Whether it singles this name out, as opposed to taking it in with every other. */
     boolean singlesOut(String name) {
-        boolean byPattern = includeNames.stream()
-                .anyMatch(pattern -> pattern.matcher(name).find()
-                        && !pattern.matcher("any-other").find());
+        boolean byPattern =
+                includeNames.stream().anyMatch(pattern -> pattern.matches(name) && !pattern.matches("any-other"));
         boolean bySelector = selector.stream()
                 .anyMatch(term -> term.key().equals(Keys.NAME)
                         && term.operator() == Requirement.Operator.IN
@@ -93,18 +91,18 @@ public record Match(
 
     /** What a named group captured, in the first include pattern that matches and captures it. */
     public @Nullable String group(String name, String group) {
-        for (Pattern pattern : includeNames) {
-            Matcher matcher = pattern.matcher(name);
-            if (pattern.namedGroups().containsKey(group) && matcher.find() && matcher.group(group) != null) {
+        for (NamePattern pattern : includeNames) {
+            Matcher matcher = pattern.regex().matcher(name);
+            if (pattern.regex().namedGroups().containsKey(group) && matcher.find() && matcher.group(group) != null) {
                 return matcher.group(group);
             }
         }
         return null;
     }
 
-    private static @Nullable Pattern firstMatch(List<Pattern> patterns, String name) {
-        for (Pattern pattern : patterns) {
-            if (pattern.matcher(name).find()) {
+    private static @Nullable NamePattern firstMatch(List<NamePattern> patterns, String name) {
+        for (NamePattern pattern : patterns) {
+            if (pattern.matches(name)) {
                 return pattern;
             }
         }

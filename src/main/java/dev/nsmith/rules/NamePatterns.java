@@ -26,12 +26,12 @@ final class NamePatterns {
 
     private NamePatterns() {}
 
-    static List<Pattern> parse(Field list) {
-        List<Pattern> patterns = new ArrayList<>();
+    static List<NamePattern> parse(Field list) {
+        List<NamePattern> patterns = new ArrayList<>();
         int size = 0;
         for (Field item : list.items()) {
             Optional<Pattern> pattern = item.text().flatMap(text -> compile(text, item));
-            pattern.ifPresent(patterns::add);
+            pattern.map(NamePattern::of).ifPresent(patterns::add);
             size += pattern.map(Pattern::programSize).orElse(0);
             if (size > MAX_LIST_SIZE) {
                 list.error(

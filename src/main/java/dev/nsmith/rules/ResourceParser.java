@@ -58,7 +58,7 @@ final class ResourceParser {
         Map<JsonPointer, Template> values = new LinkedHashMap<>();
         name(metadata.get("name"), kind, values);
         checkOwnership(metadata);
-        for (Section section : Section.values()) {
+        for (Section section : Section.ALL) {
             keys(metadata.get(section.field()), section, values);
         }
         for (Field field : item.entries()) {

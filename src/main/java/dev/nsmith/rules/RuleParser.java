@@ -117,7 +117,7 @@ public final class RuleParser {
 
     private static TemplateParser templates(Field includeNames, Match match) {
         Set<String> groups = match.includeNames().stream()
-                .flatMap(pattern -> pattern.namedGroups().keySet().stream())
+                .flatMap(pattern -> pattern.regex().namedGroups().keySet().stream())
                 .collect(Collectors.toSet());
         // A pattern that does not compile may well hold the group, and one error is enough.
         boolean unknown =

@@ -127,7 +127,7 @@ record AdmissionRequest(JsonNode request, long deadline, String overLimit) {
         if (!metadata.isObject()) {
             throw BadReview.malformed("request." + field + ".metadata must be an object");
         }
-        for (Key.Section section : Key.Section.values()) {
+        for (Key.Section section : Key.Section.ALL) {
             if (metadata.hasNonNull(section.field()) && !isMapOfText(metadata.path(section.field()))) {
                 throw BadReview.malformed(
                         "request." + field + ".metadata." + section.field() + " must map strings to strings");

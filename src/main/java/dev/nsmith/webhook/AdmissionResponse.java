@@ -1,67 +1,114 @@
 package dev.nsmith.webhook;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.core.JsonGenerator;
 import com.github.fge.jsonpatch.JsonPatch;
 import dev.nsmith.util.Json;
 import dev.nsmith.util.Text;
+import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The {@code response} of an AdmissionReview.
- *
- * @param result for the metrics
- * @param afterwards what to do once it is sent
- */
-record AdmissionResponse(
-        ObjectNode response, String result, @Nullable Runnable afterwards) {
+/** The {@code response} of an AdmissionReview. */
+final class AdmissionResponse {
     // The API server may cut a longer warning, and drops those past 4,096 characters in all.
     private static final int WARNING_LENGTH = 250;
     private static final int MAX_WARNINGS = 15;
 
+    private final String uid;
+    private final int code;
+    private final @Nullable String refusal;
+    private List<String> warnings = List.of();
+    private List<String> rules = List.of();
+    private @Nullable JsonPatch patch;
+    private @Nullable Runnable afterwards;
+
+    private AdmissionResponse(String uid, int code, @Nullable String refusal) {
+        this.uid = uid;
+        this.code = code;
+        this.refusal = refusal;
+    }
+
     static AdmissionResponse allow(AdmissionRequest review) {
-        return new AdmissionResponse(Json.object().put("uid", review.uid()).put("allowed", true), "allowed", null);
+        return new AdmissionResponse(review.uid(), 200, null);
     }
 
     static AdmissionResponse refuse(AdmissionRequest review, int code, String reason) {
-        ObjectNode response = Json.object().put("uid", review.uid()).put("allowed", false);
-        response.putObject("status").put("code", code).put("message", Text.printable(reason));
-        return new AdmissionResponse(response, "refused", null);
+        return new AdmissionResponse(review.uid(), code, reason);
     }
 
-    AdmissionResponse patching(JsonPatch patch) {
-        response.put("patchType", "JSONPatch").put("patch", Json.bytes(patch));
-        return new AdmissionResponse(response, "patched", null);
+    AdmissionResponse patching(JsonPatch operations) {
+        patch = operations;
+        return this;
     }
 
-    AdmissionResponse followedBy(Runnable task) {
-        return new AdmissionResponse(response, result, task);
-    }
-
-    AdmissionResponse warning(List<String> warnings) {
-        warnings.stream()
-                .limit(MAX_WARNINGS)
-                .forEach(warning -> response.withArrayProperty("warnings")
-                        .add(Text.shorten(Text.printable(warning), WARNING_LENGTH)));
-        if (warnings.size() > MAX_WARNINGS) {
-            response.withArrayProperty("warnings")
-                    .add("and " + (warnings.size() - MAX_WARNINGS) + " more; see nsmith explain");
-        }
+    AdmissionResponse warning(List<String> all) {
+        warnings = all;
         return this;
     }
 
     /** The API server puts the webhook's name and a slash in front of the key. */
-    AdmissionResponse auditing(List<String> rules) {
-        if (!rules.isEmpty()) {
-            response.putObject("auditAnnotations").put("rules", String.join(",", rules));
-        }
+    AdmissionResponse auditing(List<String> applied) {
+        rules = applied;
         return this;
     }
 
+    AdmissionResponse followedBy(Runnable task) {
+        afterwards = task;
+        return this;
+    }
+
+    /** What to do once it is sent. */
+    @Nullable
+    Runnable afterwards() {
+        return afterwards;
+    }
+
+    /** For the metrics. */
+    String result() {
+        return refusal != null ? "refused" : patch != null ? "patched" : "allowed";
+    }
+
     byte[] toBytes() {
-        return Json.bytes(Json.object()
-                .put("apiVersion", AdmissionRequest.API_VERSION)
-                .put("kind", AdmissionRequest.KIND)
-                .set("response", response));
+        return Json.written(this::write);
+    }
+
+    private void write(JsonGenerator json) throws IOException {
+        json.writeStartObject();
+        json.writeStringField("apiVersion", AdmissionRequest.API_VERSION);
+        json.writeStringField("kind", AdmissionRequest.KIND);
+        json.writeObjectFieldStart("response");
+        json.writeStringField("uid", uid);
+        json.writeBooleanField("allowed", refusal == null);
+        if (refusal != null) {
+            json.writeObjectFieldStart("status");
+            json.writeNumberField("code", code);
+            json.writeStringField("message", Text.printable(refusal));
+            json.writeEndObject();
+        }
+        if (!warnings.isEmpty()) {
+            writeWarnings(json);
+        }
+        if (!rules.isEmpty()) {
+            json.writeObjectFieldStart("auditAnnotations");
+            json.writeStringField("rules", String.join(",", rules));
+            json.writeEndObject();
+        }
+        if (patch != null) {
+            json.writeStringField("patchType", "JSONPatch");
+            json.writeBinaryField("patch", Json.bytes(patch));
+        }
+        json.writeEndObject();
+        json.writeEndObject();
+    }
+
+    private void writeWarnings(JsonGenerator json) throws IOException {
+        json.writeArrayFieldStart("warnings");
+        for (String warning : warnings.subList(0, Math.min(warnings.size(), MAX_WARNINGS))) {
+            json.writeString(Text.shorten(Text.printable(warning), WARNING_LENGTH));
+        }
+        if (warnings.size() > MAX_WARNINGS) {
+            json.writeString("and " + (warnings.size() - MAX_WARNINGS) + " more; see nsmith explain");
+        }
+        json.writeEndArray();
     }
 }

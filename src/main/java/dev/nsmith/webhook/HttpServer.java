@@ -100,7 +100,7 @@ public final class HttpServer implements Subscription {
     }
 
     private static ServerConnector connector(Server jetty, InetSocketAddress address, ConnectionFactory... protocols) {
-        ServerConnector connector = new ServerConnector(jetty, 0, 1, protocols);
+        ServerConnector connector = new ServerConnector(jetty, 0, 2, protocols);
         connector.setHost(address.getHostString());
         connector.setPort(address.getPort());
         // Longer than the API server keeps an idle connection, so that it is never we who close one under a request.

@@ -1,6 +1,7 @@
 package dev.nsmith.webhook;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import com.github.fge.jackson.jsonpointer.JsonPointer;
 import com.github.fge.jsonpatch.AddOperation;
@@ -8,36 +9,63 @@ import com.github.fge.jsonpatch.JsonPatch;
 import com.github.fge.jsonpatch.JsonPatchOperation;
 import com.github.fge.jsonpatch.RemoveOperation;
 import dev.nsmith.model.Key;
+import dev.nsmith.model.Syntax;
 import dev.nsmith.plan.Change;
 import dev.nsmith.util.Json;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** Turns changes into the JSON patch for one particular object. It touches nothing else. */
 final class Patches {
+    private static final JsonPointer LABELS = JsonPointer.of("metadata", "labels");
+    private static final JsonPointer ANNOTATIONS = JsonPointer.of("metadata", "annotations");
+
+    /** Making a pointer costs more than writing it, and rules set the same few keys again and again. */
+    private static final Map<Key, JsonPointer> PATHS = new ConcurrentHashMap<>();
+
+    private static final int MAX_PATHS = 1000;
+
     private Patches() {}
 
     static JsonPatch of(JsonNode object, List<Change> changes) {
         List<JsonPatchOperation> operations = new ArrayList<>();
-        for (Key.Section section : Key.Section.values()) {
-            JsonPointer map = JsonPointer.of("metadata", section.field());
+        for (Key.Section section : Key.Section.ALL) {
+            JsonPointer map = section == Key.Section.LABEL ? LABELS : ANNOTATIONS;
             boolean hasMap = object.path("metadata").path(section.field()).isObject();
+            // The API server pays for each operation, so a map that is new arrives whole.
+            ObjectNode newMap = Json.object();
             for (Change change : changes) {
-                if (change.key().section() != section) {
-                    continue;
+                if (change.key().section() == section && !hasMap) {
+                    newMap.put(change.key().name(), change.to());
+                } else if (change.key().section() == section) {
+                    // On an object's member, "add" also replaces.
+                    JsonPointer path = pathOf(change.key(), map);
+                    operations.add(
+                            change.to() == null
+                                    ? new RemoveOperation(path)
+                                    : new AddOperation(path, TextNode.valueOf(change.to())));
                 }
-                if (!hasMap) {
-                    operations.add(new AddOperation(map, Json.object()));
-                    hasMap = true;
-                }
-                // On an object's member, "add" also replaces.
-                JsonPointer path = map.append(change.key().name());
-                operations.add(
-                        change.to() == null
-                                ? new RemoveOperation(path)
-                                : new AddOperation(path, TextNode.valueOf(change.to())));
+            }
+            if (!newMap.isEmpty()) {
+                operations.add(new AddOperation(map, newMap));
             }
         }
         return new JsonPatch(operations);
+    }
+
+    private static JsonPointer pathOf(Key key, JsonPointer map) {
+        JsonPointer path = PATHS.get(key);
+        if (path == null) {
+            path = map.append(key.name());
+            if (PATHS.size() >= MAX_PATHS) {
+                PATHS.clear();
+            }
+            if (Syntax.isKey(key)) {
+                PATHS.put(key, path);
+            }
+        }
+        return path;
     }
 }

@@ -41,7 +41,9 @@ final class ReviewHandler implements Subscription {
     private static final int TINY_BODY = 16 << 10;
 
     /** Of the registration's five seconds. A later answer could leave the request to the failure policy. */
-    private static final Duration TIME = Duration.ofMillis(3500);
+    private static final Duration TIME = Duration.ofSeconds(3);
+
+    private static final Duration LINGER = Duration.ofSeconds(2);
 
     private interface Step {
         void run() throws BadReview;
@@ -50,7 +52,7 @@ final class ReviewHandler implements Subscription {
     private final Map<String, Endpoint> endpoints;
     private final Metrics metrics;
     private final ThreadPoolExecutor waiting = pool("reviews", 32, Integer.MAX_VALUE);
-    private final ThreadPoolExecutor large = pool("large-reviews", 32, Integer.MAX_VALUE);
+    private final ThreadPoolExecutor large = pool("large-reviews", 16, Integer.MAX_VALUE);
     private final ThreadPoolExecutor log = pool("review-log", 1, 1000);
     private final Semaphore heavyTurn = new Semaphore(1, true);
     private volatile boolean draining;
@@ -138,12 +140,18 @@ final class ReviewHandler implements Subscription {
             try (reader) {
                 InputStream body = Content.Source.asInputStream(request);
                 AdmissionRequest review = reader.read(body, request.getLength(), endpoint.shape());
-                // To close the connection on a client that is still sending could lose it the refusal.
-                send(
-                        endpoint.answer(review),
-                        review.overLimit().isEmpty()
-                                ? done
-                                : Callback.from(() -> Content.Source.consumeAll(request, done), done::failed));
+                if (review.overLimit().isEmpty()) {
+                    send(endpoint.answer(review), done);
+                } else {
+                    // The rest is never read. To close at once on a client that is still sending could lose it the
+                    // refusal.
+                    response.getHeaders().put(HttpHeader.CONNECTION, "close");
+                    send(
+                            endpoint.answer(review),
+                            Callback.from(
+                                    () -> request.getComponents().getScheduler().schedule(done::succeeded, LINGER),
+                                    done::failed));
+                }
             }
         }
 
@@ -166,9 +174,7 @@ final class ReviewHandler implements Subscription {
 
         private void send(AdmissionResponse answer, Callback then) {
             write(200, "application/json", answer.toBytes(), answer.result(), then);
-            if (answer.afterwards() != null) {
-                log.execute(answer.afterwards());
-            }
+            Optional.ofNullable(answer.afterwards()).ifPresent(log::execute);
         }
 
         private void write(int status, String type, byte[] body, String result, Callback then) {

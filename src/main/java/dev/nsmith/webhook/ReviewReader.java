@@ -32,11 +32,11 @@ final class ReviewReader implements AutoCloseable {
 
     private static final int MAX_WEIGHT = 64 << 20;
 
-    /** A review that takes more memory than this has to wait for its turn. */
+    /** A review that is longer than this, or takes more memory, has to wait for its turn. */
     private static final int LIGHT = 1 << 20;
 
     private static final String NO_TIME =
-            "nsmith could not get to this large request within its limit of 3.5 s; try again";
+            "nsmith could not get to this large request within its limit of 3 s; try again";
 
     private static final class OverLimit extends RuntimeException {
         private static final long serialVersionUID = 1;
@@ -119,6 +119,8 @@ final class ReviewReader implements AutoCloseable {
         if (named && deadline - System.nanoTime() < 0) {
             throw new OverLimit(NO_TIME);
         }
+        // The parser gathers a text before it can be weighed.
+        grownTo(length);
     }
 
     private void grownTo(long weight) {

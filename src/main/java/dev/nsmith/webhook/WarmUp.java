@@ -17,11 +17,14 @@ import dev.nsmith.rancher.Rancher;
 import dev.nsmith.rules.Rule;
 import dev.nsmith.rules.RuleParser;
 import dev.nsmith.rules.RuleSet;
+import dev.nsmith.tls.Contexts;
+import dev.nsmith.tls.Pem;
 import dev.nsmith.util.Json;
+import dev.nsmith.util.Subscription;
 import dev.nsmith.util.Text;
+import dev.nsmith.util.Yaml;
 import java.io.IOException;
 import java.io.InputStream;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.security.GeneralSecurityException;
 import java.time.Duration;
@@ -29,49 +32,73 @@ import java.time.Instant;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLSocket;
-import javax.net.ssl.TrustManagerFactory;
 import org.eclipse.jetty.http.HttpTester;
 
 /**
  * Namespace creates are rare, so real traffic would never get the request path compiled. This sends sample reviews
- * through a second port on loopback, with its own rules and metrics, so that nothing real notices.
+ * through a second port on loopback, with its own metrics and no look-ups, so that nothing real notices. Every other
+ * one is decided by the real rules.
  */
-public final class WarmUp {
+public final class WarmUp implements Subscription {
+    public static final InetSocketAddress LOOPBACK = new InetSocketAddress("127.0.0.1", 0);
+
+    private static final JsonNode SAMPLES = Json.resource(WarmUp.class, "warm-up.json");
+
     /** Few, because the API server drops idle connections, so that a rare request begins with a handshake. */
     private static final int REQUESTS_PER_CONNECTION = 40;
 
-    private WarmUp() {}
+    private final ServingCertificate certificate;
+    private final WebhookServer server;
 
-    /** Sends each sample at least once, and goes on for the given time. */
-    public static void run(HttpServer http, ServingCertificate certificate, Duration time) {
-        JsonNode samples = Json.resource(WarmUp.class, "warm-up.json");
-        Facts facts = facts(samples);
-        List<byte[]> requests =
-                samples.path("reviews").valueStream().map(WarmUp::request).toList();
+    public WarmUp(HttpServer http, ServingCertificate certificate, Supplier<Facts> real) {
+        Facts sample = sampleFacts();
+        AtomicInteger turn = new AtomicInteger();
         Mutator mutator = new Mutator(
-                () -> facts,
+                () -> turn.incrementAndGet() % 2 == 0 ? real.get() : sample,
                 () -> true,
                 (user, left) -> Lookups.UNRESTRICTED,
                 (request, verdict) -> Text.printable(Change.summary(verdict.changes())));
-        InetSocketAddress loopback =
-                new InetSocketAddress(InetAddress.getLoopbackAddress().getHostAddress(), 0);
+        this.certificate = certificate;
+        this.server = new WebhookServer(http, LOOPBACK, certificate, null, mutator, null, new Metrics());
+    }
+
+    /** The sample {@code rules} or {@code namespaces}, as YAML. */
+    public static String samples(String name) {
+        return SAMPLES.path(name).valueStream().map(Yaml::document).collect(Collectors.joining());
+    }
+
+    public int port() {
+        return server.port();
+    }
+
+    @Override
+    public void close() {
+        server.close();
+    }
+
+    /** Sends each sample at least once, and goes on for the given time. */
+    public void run(Duration time) {
+        List<byte[]> requests =
+                SAMPLES.path("reviews").valueStream().map(WarmUp::request).toList();
         long end = System.nanoTime() + time.toNanos();
-        try (WebhookServer server =
-                new WebhookServer(http, loopback, certificate, null, mutator, null, new Metrics())) {
+        try {
             do {
                 // A new context has no session to resume, just like the API server.
-                SSLContext tls = trusting(certificate);
+                SSLContext tls = Contexts.of(null, Contexts.trusting(Pem.trustStore(List.of(certificate.leaf()))));
                 try (SSLSocket socket =
-                        (SSLSocket) tls.getSocketFactory().createSocket(loopback.getAddress(), server.port())) {
+                        (SSLSocket) tls.getSocketFactory().createSocket(LOOPBACK.getAddress(), server.port())) {
                     socket.setSoTimeout(30_000);
                     socket.setTcpNoDelay(true);
                     InputStream in = socket.getInputStream();
                     for (int i = 0;
-                            i < requests.size() || (i < REQUESTS_PER_CONNECTION && System.nanoTime() < end);
+                            i < 2 * requests.size() || (i < REQUESTS_PER_CONNECTION && System.nanoTime() < end);
                             i++) {
-                        socket.getOutputStream().write(requests.get(i % requests.size()));
+                        socket.getOutputStream().write(requests.get(i / 2 % requests.size()));
                         skipResponse(in);
                     }
                 }
@@ -81,8 +108,8 @@ public final class WarmUp {
         }
     }
 
-    private static Facts facts(JsonNode samples) {
-        List<Rule> rules = samples.path("rules")
+    public static Facts sampleFacts() {
+        List<Rule> rules = SAMPLES.path("rules")
                 .valueStream()
                 .map(rule -> requireNonNull(RuleParser.parse(rule).rule()))
                 .toList();
@@ -90,7 +117,7 @@ public final class WarmUp {
                 Settings.of("nsmith-system", EnumSet.of(Feature.HIERARCHY), List.of()),
                 "sample/cluster",
                 new RuleSet(rules, Map.of()),
-                Tree.of(samples.path("namespaces")
+                Tree.of(SAMPLES.path("namespaces")
                         .valueStream()
                         .map(Namespace::from)
                         .toList()),
@@ -112,14 +139,5 @@ public final class WarmUp {
         if (response == null || response.getStatus() != 200) {
             throw new IOException("a sample was answered with " + response);
         }
-    }
-
-    /** A key store that serves as a trust store vouches for its own certificate. */
-    private static SSLContext trusting(ServingCertificate certificate) throws GeneralSecurityException {
-        TrustManagerFactory trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-        trust.init(certificate.keyStore());
-        SSLContext context = SSLContext.getInstance("TLS");
-        context.init(null, trust.getTrustManagers(), null);
-        return context;
     }
 }

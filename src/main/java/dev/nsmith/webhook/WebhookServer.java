@@ -2,15 +2,18 @@ package dev.nsmith.webhook;
 
 import dev.nsmith.certs.ServingCertificate;
 import dev.nsmith.metrics.Metrics;
+import dev.nsmith.tls.Contexts;
 import dev.nsmith.tls.Pem;
 import dev.nsmith.util.Subscription;
 import java.net.InetSocketAddress;
+import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
+import javax.net.ssl.SSLContext;
 import org.eclipse.jetty.server.HttpConfiguration;
 import org.eclipse.jetty.server.HttpConnectionFactory;
-import org.eclipse.jetty.server.SecureRequestCustomizer;
 import org.eclipse.jetty.server.ServerConnector;
 import org.eclipse.jetty.server.SslConnectionFactory;
 import org.eclipse.jetty.util.ssl.SslContextFactory;
@@ -24,6 +27,7 @@ public final class WebhookServer implements Subscription {
     private final SslContextFactory.Server tls = new SslContextFactory.Server();
     private final Metrics metrics;
     private final HttpServer server;
+    private final @Nullable KeyStore clientCa;
     private final ReviewHandler handler;
     private final ServerConnector connector;
 
@@ -37,12 +41,12 @@ public final class WebhookServer implements Subscription {
             Metrics metrics) {
         this.server = server;
         this.metrics = metrics;
-        tls.setKeyStore(certificate.keyStore());
-        tls.setKeyStorePassword(Pem.PASSWORD);
-        if (clientCa != null) {
-            tls.setTrustStore(clientCa);
-            tls.setNeedClientAuth(true);
-        }
+        this.clientCa = clientCa;
+        tls.setSslContext(context(certificate));
+        // Without the optimising compiler, Java's ChaCha20 is far faster than its AES-GCM. That stays on offer, for
+        // FIPS.
+        tls.setIncludeCipherSuites("TLS_(ECDHE_.*)?CHACHA20.*", "TLS_.*");
+        tls.setNeedClientAuth(clientCa != null);
         handler = new ReviewHandler(
                 validator == null ? Map.of("/mutate", mutator) : Map.of("/mutate", mutator, "/validate", validator),
                 metrics);
@@ -50,16 +54,16 @@ public final class WebhookServer implements Subscription {
         http.setSendServerVersion(false);
         http.setSendDateHeader(false);
         http.setIdleTimeout(Duration.ofSeconds(5).toMillis());
-        // The API server may call by address, which no SNI check passes.
-        http.addCustomizer(new SecureRequestCustomizer(false));
-        connector = server.listen(
-                address, handler, new SslConnectionFactory(tls, "http/1.1"), new HttpConnectionFactory(http));
+        SslConnectionFactory secure = new SslConnectionFactory(tls, "http/1.1");
+        // That would check the host against SNI, which no call by address passes.
+        secure.setEnsureSecureRequestCustomizer(false);
+        connector = server.listen(address, handler, secure, new HttpConnectionFactory(http));
     }
 
     /** New connections get this certificate; open ones go on. */
     public void use(ServingCertificate certificate) {
         try {
-            tls.reload(factory -> factory.setKeyStore(certificate.keyStore()));
+            tls.reload(factory -> factory.setSslContext(context(certificate)));
         } catch (Exception e) {
             metrics.failed("certificates");
             LOG.error("cannot switch to the new certificate", e);
@@ -79,5 +83,14 @@ public final class WebhookServer implements Subscription {
 
     int port() {
         return connector.getLocalPort();
+    }
+
+    private SSLContext context(ServingCertificate certificate) {
+        try {
+            return Contexts.of(
+                    certificate.keyStore(), Contexts.trusting(clientCa == null ? Pem.trustStore(List.of()) : clientCa));
+        } catch (GeneralSecurityException e) {
+            throw new IllegalStateException("cannot serve that certificate", e);
+        }
     }
 }

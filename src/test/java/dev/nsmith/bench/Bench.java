@@ -24,11 +24,13 @@ import picocli.CommandLine.Parameters;
         description = "Measures the packaged launcher. Needs Linux, and a JDK 25 in JAVA_HOME.",
         footer = "Exit code: 0 if every target is met, 1 if one is missed, 2 if a measure failed.")
 public final class Bench implements Callable<Integer> {
-    /** In the order that they run: the first two want a cluster that is nearly empty. */
+    /** In the order that they run: the first three want a cluster that is nearly empty. */
     enum Section {
+        OBJECTS,
         LATENCY,
         THROUGHPUT,
         BACKFILL,
+        PLAN,
         RULES,
         SERVE,
         BURST
@@ -36,7 +38,7 @@ public final class Bench implements Callable<Integer> {
 
     @Parameters(
             paramLabel = "SECTION",
-            description = "Any of latency, throughput, backfill, rules, serve and burst. Default: all.")
+            description = "Any of objects, latency, throughput, backfill, plan, rules, serve and burst. Default: all.")
     private Set<Section> sections = EnumSet.allOf(Section.class);
 
     @Option(names = "--namespaces", paramLabel = "N", description = "From 100 to 100000. Default: 10000.")
@@ -81,10 +83,12 @@ public final class Bench implements Callable<Integer> {
             for (Section section : EnumSet.copyOf(sections)) {
                 System.err.println("Measuring " + section.name().toLowerCase(Locale.ROOT));
                 switch (section) {
+                    case OBJECTS -> Provisioning.measure(namespaces / 10, rounds, card);
                     case LATENCY -> new Latency(testbed, card).measure(rounds);
                     case THROUGHPUT -> new Throughput(testbed, card).measure(rounds);
                     case BACKFILL -> bulk.backfill(rounds);
-                    case RULES -> bulk.rules(rounds);
+                    case PLAN -> bulk.plan(rounds);
+                    case RULES -> RuleCost.measure(rounds, card);
                     case SERVE -> bulk.serve(rounds);
                     case BURST -> {
                         bulk.fleet().growTo(namespaces);

@@ -2,12 +2,10 @@ package dev.nsmith.bench;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.nsmith.bench.Scorecard.Target;
-import dev.nsmith.harness.Api;
 import dev.nsmith.harness.Result;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 
 /** The measures that need many stored namespaces. */
@@ -21,7 +19,7 @@ record Bulk(Testbed testbed, Fleet fleet, int namespaces, Scorecard card) {
         }
         fleet.growTo(namespaces);
         for (int round = 0; round < rounds; round++) {
-            double bare = fleet.patchBare();
+            double bare = fleet.bareSeconds(round);
             double backfill = fleet.backfill();
             card.add("Bare patch loop, s", bare);
             card.add("`backfill`, s", backfill);
@@ -30,28 +28,32 @@ record Bulk(Testbed testbed, Fleet fleet, int namespaces, Scorecard card) {
         }
     }
 
-    /** Times {@code plan}, because the writes of {@code backfill} would hide what rules cost. */
-    void rules(int rounds) throws InterruptedException {
+    void plan(int rounds) throws InterruptedException {
         fleet.growTo(namespaces);
         for (int round = 0; round < rounds; round++) {
-            double few = plan(Workload.RULES);
-            card.add("`plan` with 20 rules, s", few);
-            card.add("`plan` with 200 rules, times that", plan(10 * Workload.RULES) / few, Target.atMost(11));
+            double bare = fleet.bareSeconds(round);
+            double plan = timePlan();
+            card.add("`plan`, s", plan);
+            card.add("`plan`, times the bare loop", plan / bare, Target.atMost(0.4));
         }
     }
 
     void serve(int rounds) throws IOException, InterruptedException {
         fleet.growTo(namespaces);
         for (int round = 0; round < rounds; round++) {
+            double bare = fleet.bareSeconds(round);
+            fleet.settle();
             try (Serving serve = Serving.start(testbed.cluster())) {
                 addUpToTenThousand("Start to Ready, s", serve.secondsToReady(), 10);
                 long start = System.nanoTime();
                 String value = fleet.changeRule();
                 card.add("Applying a rule that changes all, s", (System.nanoTime() - start) / 1e9, Target.atMost(2.5));
-                awaitRuleStatus(serve);
-                card.add("`serve` relabels all, s", (System.nanoTime() - start) / 1e9);
+                serve.awaitStatusOf("rule-0", testbed.cluster().api(), namespaces);
+                double seconds = (System.nanoTime() - start) / 1e9;
+                card.add("`serve` relabels all, s", seconds);
+                card.add("`serve` relabels all, times the bare loop", seconds / bare, Target.atMost(2));
                 serve.process().waitUntil("every namespace to be relabelled", () -> fleet.allHave(value));
-                addUpToTenThousand("Peak resident memory of that, MiB", serve.peakMebibytes(), 200);
+                addUpToTenThousand("Peak resident memory of that, MiB", serve.peakMebibytes(), 150);
             }
         }
     }
@@ -65,24 +67,11 @@ record Bulk(Testbed testbed, Fleet fleet, int namespaces, Scorecard card) {
         }
     }
 
-    /** The leader reports on a rule once it has applied it. Listing namespaces instead would slow the API server. */
-    private void awaitRuleStatus(Serving serve) throws InterruptedException {
-        for (int poll = 0; poll < 300 + namespaces / 20 && serve.process().isAlive(); poll++) {
-            JsonNode rule = testbed.cluster().api().get(Api.RULES + "/rule-0");
-            if (rule.at("/status/observedGeneration").equals(rule.at("/metadata/generation"))) {
-                return;
-            }
-            TimeUnit.MILLISECONDS.sleep(200);
-        }
-        throw new IllegalStateException("serve did not apply the rule. Its log ends:\n"
-                + serve.process().logTail());
-    }
-
-    private double plan(int rules) {
+    private double timePlan() {
         String file = testbed.cluster()
                 .file(
                         "rules.yaml",
-                        Workload.rules(rules, "planned").stream()
+                        Workload.rules(Workload.RULES, "planned").stream()
                                 .map(JsonNode::toString)
                                 .collect(Collectors.joining("\n---\n", "---\n", "\n")));
         long start = System.nanoTime();

@@ -5,60 +5,98 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.nsmith.bench.Scorecard.Target;
 import dev.nsmith.harness.Trees;
 import java.io.IOException;
-import java.net.SocketTimeoutException;
+import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.atomic.LongAdder;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
 
-/** Many of the largest bodies at once, at a {@code serve} that sizes itself for the chart's memory limit. */
+/** Many large bodies at once, at a {@code serve} that sizes itself for the chart's memory limit. */
 record Burst(Testbed testbed, Scorecard card) {
     private static final int LIMIT_MEBIBYTES = 512;
     private static final int CONNECTIONS = 64;
-    /** Leaves a little of the 7 MiB for the rest of the review. */
-    private static final int PADDING = (7 << 20) - (8 << 10);
+    private static final int PADDING = 7 << 20;
+    private static final Target IN_TIME = Target.atMost(5);
 
     void measure() throws IOException, InterruptedException {
         try (Serving serve = Serving.start(testbed.cluster(), "-XX:MaxRAM=" + LIMIT_MEBIBYTES + "m")) {
             Endpoint nsmith = testbed.nsmith();
-            // One long text, and nearly as many keys as the parser accepts.
-            for (int keys : List.of(1, 95_000)) {
-                byte[] review = Wire.request("POST", nsmith.path(), review(keys), Testbed.JSON);
-                LongAdder answered = new LongAdder();
-                double seconds = Load.run(nsmith, CONNECTIONS, wire -> answered.add(isAnswered(wire, review) ? 1 : 0));
-                if (answered.sum() == 0 || !serve.process().isAlive()) {
-                    throw new IllegalStateException("serve did not stand the burst. Its log ends:\n"
-                            + serve.process().logTail());
-                }
-                String shape = keys == 1 ? "one text" : "many keys";
-                card.add("Bodies of 7 MiB answered, of " + CONNECTIONS + " at once, " + shape, answered.doubleValue());
-                card.add("The last of those answers, " + shape + ", s", seconds);
+            // One long text, and nearly as many keys as a namespace may have.
+            for (int keys : List.of(1, 49_000)) {
+                burst(nsmith, keys);
             }
+            abandon(nsmith, serve);
             Throughput.patchingAnswer(nsmith);
-            card.add("Peak resident memory in that burst, MiB", serve.peakMebibytes(), Target.atMost(LIMIT_MEBIBYTES));
+            card.add(
+                    "Peak resident memory in those bursts, MiB", serve.peakMebibytes(), Target.atMost(LIMIT_MEBIBYTES));
         }
     }
 
-    private static boolean isAnswered(Wire wire, byte[] review) {
-        try {
-            Wire.Response response = wire.send(review);
-            if (response.status() != 429 && !response.ok().contains("\"patch\"")) {
-                throw new IllegalStateException("a large review got no patch");
+    private void burst(Endpoint nsmith, int keys) throws IOException, InterruptedException {
+        byte[] review = review(nsmith, keys);
+        byte[] ordinary = Wire.request("POST", nsmith.path(), Workload.review(), Testbed.JSON);
+        AtomicInteger patched = new AtomicInteger();
+        AtomicInteger waiting = new AtomicInteger(CONNECTIONS);
+        AtomicInteger roles = new AtomicInteger();
+        AtomicLong slowest = new AtomicLong();
+        AtomicLong slowestOrdinary = new AtomicLong();
+        Load.run(nsmith, CONNECTIONS + 1, wire -> {
+            if (roles.getAndIncrement() == 0) {
+                while (waiting.get() > 0) {
+                    if (!timed(() -> wire.send(ordinary), slowestOrdinary).contains("\"patch\"")) {
+                        throw new IllegalStateException("an ordinary review got no patch");
+                    }
+                    LockSupport.parkNanos(50_000_000);
+                }
+                return;
             }
-            return response.status() != 429;
-        } catch (SocketTimeoutException e) {
-            throw new IllegalStateException("a large review got no answer", e);
-        } catch (IOException turnedAway) {
-            // A 429 closes the connection while the body is still being written.
-            return false;
-        }
+            try {
+                String answer = timed(() -> wire.sendWhileListening(review), slowest);
+                if (!answer.contains("\"patch\"") && !answer.contains("limit")) {
+                    throw new IllegalStateException("a large review got " + answer);
+                }
+                patched.addAndGet(answer.contains("\"patch\"") ? 1 : 0);
+            } finally {
+                waiting.decrementAndGet();
+            }
+        });
+        String shape = keys == 1 ? "one text" : "many keys";
+        card.add("Bodies of 7 MiB patched and not refused, of " + CONNECTIONS + " at once, " + shape, patched.get());
+        card.add("The last answer to those, " + shape + ", s", slowest.get() / 1e9);
+        card.add("The slowest ordinary review meanwhile, " + shape + ", s", slowestOrdinary.get() / 1e9, IN_TIME);
     }
 
-    private static String review(int keys) {
+    /** The clients hang up after a second, as an API server does whose time has run out. */
+    private void abandon(Endpoint nsmith, Serving serve) throws InterruptedException {
+        byte[] review = review(nsmith, 49_000);
+        Load.run(nsmith, CONNECTIONS, wire -> wire.sendAndHangUp(review, Duration.ofSeconds(1)));
+        double before = serve.processorSeconds();
+        TimeUnit.SECONDS.sleep(5);
+        card.add(
+                "Processor time in the 5 s after 64 such clients hang up, s",
+                serve.processorSeconds() - before,
+                Target.atMost(1));
+    }
+
+    private interface Exchange {
+        Wire.Response run() throws IOException;
+    }
+
+    private static String timed(Exchange exchange, AtomicLong slowest) throws IOException {
+        long start = System.nanoTime();
+        String answer = exchange.run().ok();
+        slowest.accumulateAndGet(System.nanoTime() - start, Math::max);
+        return answer;
+    }
+
+    private static byte[] review(Endpoint nsmith, int keys) {
         JsonNode review = Trees.parse(Workload.review());
-        ObjectNode annotations = review.withObject("/request/object/metadata/annotations");
+        ObjectNode labels = review.withObject("/request/object/metadata/labels");
         String value = "x".repeat(PADDING / keys - "'key-100000':'',".length());
         for (int key = 0; key < keys; key++) {
-            annotations.put("key-" + (100_000 + key), value);
+            labels.put("key-" + (100_000 + key), value);
         }
-        return review.toString();
+        return Wire.request("POST", nsmith.path(), review.toString(), Testbed.JSON);
     }
 }

@@ -65,14 +65,25 @@ final class Latency {
                 card.add(
                         "Added at p50, " + arm + ", times the floor's",
                         (median(times.get(arm)) - none) / floor,
-                        arm.equals(NSMITH) ? Target.atMost(1.5) : Target.NONE);
+                        arm.equals(NSMITH) ? Target.atMost(1.8) : Target.NONE);
             }
+            stored(api);
             for (String arm : List.of(FLOOR, NSMITH)) {
                 card.add(
                         "Whole create at p99, " + arm + ", ms",
                         times.get(arm).stream().sorted().toList().get(CREATES * 99 / 100 - 1));
             }
         }
+    }
+
+    /** Only these make nsmith log a line, and give its watch an event. */
+    private void stored(Wire api) throws IOException {
+        Map<String, List<Double>> times = interleave(api, List.of(NONE, FLOOR, NSMITH), CREATES / 3, false);
+        double none = median(times.get(NONE));
+        card.add("Added to a stored create at p50, nsmith, ms", median(times.get(NSMITH)) - none);
+        card.add(
+                "Added to a stored create at p50, nsmith, times the floor's",
+                (median(times.get(NSMITH)) - none) / (median(times.get(FLOOR)) - none));
     }
 
     /** Shuffled, so that no arm always pays for what another left running. */

@@ -1,5 +1,7 @@
 package dev.nsmith.bench;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.nsmith.harness.Api;
 import dev.nsmith.harness.Child;
 import dev.nsmith.harness.Command;
 import dev.nsmith.harness.LocalCluster;
@@ -9,6 +11,7 @@ import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.concurrent.TimeUnit;
 
 /** A new {@code serve} that has just turned ready. The harness's own would skip the warm-up and send the first review. */
 record Serving(Child process, double secondsToReady) implements AutoCloseable {
@@ -32,6 +35,26 @@ record Serving(Child process, double secondsToReady) implements AutoCloseable {
                 .mapToDouble(line -> Long.parseLong(line.replaceAll("\\D", "")) / 1024.0)
                 .findFirst()
                 .orElseThrow();
+    }
+
+    /** The leader reports on a rule once it has applied it. Listing what it wrote instead would slow the API server. */
+    void awaitStatusOf(String name, Api api, int writes) throws InterruptedException {
+        for (int poll = 0; poll < 300 + writes / 20 && process.isAlive(); poll++) {
+            JsonNode rule = api.get(Api.RULES + "/" + name);
+            if (rule.at("/status/observedGeneration").equals(rule.at("/metadata/generation"))) {
+                return;
+            }
+            TimeUnit.MILLISECONDS.sleep(200);
+        }
+        throw new IllegalStateException("serve did not apply the rule. Its log ends:\n" + process.logTail());
+    }
+
+    double processorSeconds() {
+        return ProcessHandle.of(process.pid())
+                        .flatMap(handle -> handle.info().totalCpuDuration())
+                        .orElseThrow()
+                        .toMillis()
+                / 1e3;
     }
 
     @Override

@@ -82,7 +82,11 @@ final class Testbed {
     }
 
     byte[] create(String namespace, boolean dryRun) {
-        return Wire.request("POST", Api.NAMESPACES + (dryRun ? "?dryRun=All" : ""), namespace, JSON, authorization);
+        return post(Api.NAMESPACES + (dryRun ? "?dryRun=All" : ""), namespace);
+    }
+
+    byte[] post(String path, String object) {
+        return Wire.request("POST", path, object, JSON, authorization);
     }
 
     byte[] patch(String name, String mergePatch) {
@@ -118,6 +122,7 @@ final class Testbed {
     private void installNsmith() {
         cluster.install();
         JsonNode registration = cluster.api().get(LocalCluster.MUTATING);
+
         for (JsonNode webhook : registration.path("webhooks")) {
             ((ObjectNode) webhook).set("objectSelector", selector(NSMITH));
         }

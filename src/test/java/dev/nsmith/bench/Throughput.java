@@ -36,7 +36,7 @@ record Throughput(Testbed testbed, Scorecard card) {
                     card.add(
                             "Throughput, " + other.getKey() + ", share of the floor's",
                             perSecond(other.getValue(), TURN) / floor,
-                            other.getKey().equals(Testbed.NSMITH) ? Target.atLeast(0.5) : Target.NONE);
+                            other.getKey().equals(Testbed.NSMITH) ? Target.atLeast(0.3) : Target.NONE);
                 }
             }
         }

@@ -8,7 +8,9 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.Socket;
+import java.time.Duration;
 import java.util.Locale;
+import java.util.concurrent.locks.LockSupport;
 
 /** One kept-alive HTTP/1.1 connection. A client library would cost more than the floor does, and flatter every ratio. */
 final class Wire implements AutoCloseable {
@@ -42,6 +44,33 @@ final class Wire implements AutoCloseable {
 
     Response send(byte[] request) throws IOException {
         socket.getOutputStream().write(request);
+        return receive();
+    }
+
+    /** As Go's client does, it takes an answer that comes before the request has all gone out. */
+    Response sendWhileListening(byte[] request) throws IOException {
+        sendInBackground(request);
+        return receive();
+    }
+
+    void sendAndHangUp(byte[] request, Duration after) throws IOException {
+        sendInBackground(request);
+        LockSupport.parkNanos(after.toNanos());
+        close();
+    }
+
+    private void sendInBackground(byte[] request) {
+        new Thread(() -> {
+                    try {
+                        socket.getOutputStream().write(request);
+                    } catch (IOException hungUp) {
+                        // Whoever reads the answer learns of it.
+                    }
+                })
+                .start();
+    }
+
+    private Response receive() throws IOException {
         int status = Integer.parseInt(readLine().substring("HTTP/1.1 ".length(), "HTTP/1.1 200".length()));
         int length = -1;
         for (String header = readLine(); !header.isEmpty(); header = readLine()) {
@@ -55,6 +84,10 @@ final class Wire implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
+        // Without this, closing waits for a write that is under way.
+        if (!socket.isClosed()) {
+            socket.setSoLinger(true, 0);
+        }
         socket.close();
     }
 

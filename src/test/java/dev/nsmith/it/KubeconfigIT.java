@@ -1,5 +1,6 @@
 package dev.nsmith.it;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -13,11 +14,14 @@ import dev.nsmith.harness.Product;
 import dev.nsmith.harness.Result;
 import dev.nsmith.harness.Trees;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
+import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -168,6 +172,45 @@ class KubeconfigIT {
                             .err())
                     .containsOnlyOnce("again");
         }
+    }
+
+    @Test
+    void anOidcTokenIsRefreshedAndSaved() throws IOException {
+        var issuer =
+                com.sun.net.httpserver.HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+        String url = "http://127.0.0.1:" + issuer.getAddress().getPort();
+        byte[] answer = Trees.of(Map.of(
+                        "token_endpoint",
+                        url + "/token",
+                        "access_token",
+                        "a",
+                        "id_token",
+                        token,
+                        "refresh_token",
+                        "second"))
+                .toString()
+                .getBytes(UTF_8);
+        issuer.createContext("/", exchange -> {
+            try (exchange) {
+                exchange.getResponseHeaders().set("Content-Type", "application/json");
+                exchange.sendResponseHeaders(200, answer.length);
+                exchange.getResponseBody().write(answer);
+            }
+        });
+        issuer.start();
+        try {
+            compare(
+                    "admin",
+                    command -> command.env(
+                            "KUBECONFIG",
+                            kubeconfig(
+                                    "server: 'URL', certificate-authority: ca.crt",
+                                    "auth-provider: {name: oidc, config: {idp-issuer-url: '%s', client-id: c, refresh-token: first}}"
+                                            .formatted(url))));
+        } finally {
+            issuer.stop(0);
+        }
+        assertThat(Files.readString(FOLDER.resolve("config"))).contains("second");
     }
 
     @Test

@@ -12,6 +12,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.nsmith.harness.Api;
 import dev.nsmith.harness.Audit;
+import dev.nsmith.harness.AuditEvent;
 import dev.nsmith.harness.ClusterExtension;
 import dev.nsmith.harness.Serve;
 import dev.nsmith.harness.StandInWebhook;
@@ -21,6 +22,7 @@ import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -150,6 +152,31 @@ class ObjectSafetyIT {
         await().untilAsserted(() -> assertThat(
                         api.list(Api.NAMESPACES + "/anew/events").toString())
                 .contains("repaired RoleBinding b", "repaired ConfigMap m (rule anew): data.a"));
+    }
+
+    @Test
+    void aBacklogReadsFewObjectsAndStillLeavesSomeoneElsesAlone() {
+        Api.inParallel(120, index -> api.createNamespace("many-" + index));
+        IntStream.range(0, 12)
+                .forEach(index ->
+                        api.create("{apiVersion: v1, kind: ConfigMap, metadata: {namespace: many-%d, name: surveyed}}"
+                                .formatted(10 * index)));
+        Audit.Mark start = cluster.audit().awaitQuiet();
+
+        cluster.applyRule("many", spec("many-", "", Furniture.configMapNamed("surveyed")));
+
+        furniture.awaitField(Api.RULES + "/many", "/status/problems", "{ForeignObject: 12}");
+        assertThat(cluster.audit().writesSince(start))
+                .filteredOn(write -> write.resource().equals("configmaps"))
+                .hasSize(108)
+                .allMatch(AuditEvent::succeeded);
+        assertThat(cluster.audit().requestsSince(start, Audit.NSMITH))
+                .filteredOn(read -> read.name().equals("surveyed") && read.status() == 404)
+                .hasSizeLessThan(108);
+        api.delete(Api.RULES + "/many");
+        await().until(() -> api.list("/api/v1/configmaps?fieldSelector=metadata.name=surveyed")
+                        .size()
+                == 12);
     }
 
     @Test

@@ -58,8 +58,8 @@ class ReviewFuzzTest {
                 .contains("64 MiB");
         assertThat(refusal(REVIEW.replace("alice", "a".repeat(9 << 20)), 1, 60_000))
                 .contains("8 MiB");
-        assertThat(refusal(heavy, 0, 50)).contains("3.5 s");
-        assertThat(refusal(heavy, 1, -1)).contains("3.5 s");
+        assertThat(refusal(heavy, 0, 50)).contains("3 s");
+        assertThat(refusal(heavy, 1, -1)).contains("3 s");
         assertThat(refusal(heavy, 1, 60_000)).isEmpty();
     }
 

@@ -1,0 +1,48 @@
+package dev.nsmith.bench;
+
+import dev.nsmith.model.Key;
+import dev.nsmith.model.Namespace;
+import dev.nsmith.plan.Facts;
+import dev.nsmith.plan.Plan;
+import dev.nsmith.plan.PlanInput;
+import dev.nsmith.plan.Planner;
+import dev.nsmith.plan.TakeBack;
+import dev.nsmith.plan.World;
+import dev.nsmith.rules.ParsedRule;
+import dev.nsmith.rules.RuleParser;
+import dev.nsmith.rules.RuleSet;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/** What rules cost the planner, in this process, so that no command's start or list hides it. */
+final class RuleCost {
+    private static final int NAMESPACES = 5000;
+
+    private RuleCost() {}
+
+    static void measure(int rounds, Scorecard card) {
+        // Uncounted, for the compiler.
+        IntStream.range(0, 3).forEach(turn -> microsForEach(2000));
+        for (int round = 0; round < rounds; round++) {
+            double few = microsForEach(200);
+            card.add("Planning a namespace under 200 rules, microseconds", few);
+            card.add("The same under 2,000 rules, times that", microsForEach(2000) / few, Scorecard.Target.atMost(11));
+        }
+    }
+
+    private static double microsForEach(int rules) {
+        RuleSet set = ParsedRule.toRuleSet(Workload.rules(rules, Workload.VALUE).stream()
+                .map(RuleParser::parse)
+                .toList());
+        Facts facts = new World().facts().withRules(set, World.NOW);
+        long start = System.nanoTime();
+        for (int index = 0; index < NAMESPACES; index++) {
+            Plan plan =
+                    Planner.plan(PlanInput.stored(Namespace.named("team-" + index, Map.of())), facts, TakeBack.EDITS);
+            if (!Workload.VALUE.equals(plan.after().get(Key.label(Workload.FIRST_LABEL)))) {
+                throw new IllegalStateException("the plan sets no label");
+            }
+        }
+        return (System.nanoTime() - start) / 1e3 / NAMESPACES;
+    }
+}
