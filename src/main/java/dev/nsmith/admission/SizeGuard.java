@@ -1,14 +1,17 @@
 package dev.nsmith.admission;
 
 import dev.nsmith.model.Key;
-import dev.nsmith.model.Keys;
+import dev.nsmith.model.Problem;
 import dev.nsmith.model.Reason;
 import dev.nsmith.model.Syntax;
 import dev.nsmith.plan.Plan;
+import dev.nsmith.plan.PlanInput;
+import dev.nsmith.plan.Planner;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Refuses a namespace that is made so large that rules could not apply to it. One that does not grow always passes. */
+/** Refuses a namespace that is made so large that rules could not apply to it. One that was so already may stay so. */
 final class SizeGuard {
     static final int MAX_KEYS = 50_000;
 
@@ -27,11 +30,18 @@ final class SizeGuard {
 
     /** What does not fit even so, the API server refuses itself. */
     static Optional<Verdict> afterPlanning(NamespaceRequest request, Plan plan) {
+        if (Syntax.annotationBytes(request.namespace().keys()) <= USERS_SHARE
+                || !Syntax.fitsAnnotations(plan.after().keys())) {
+            return Optional.empty();
+        }
+        List<Problem> before = request.stored() == null
+                ? List.of()
+                : Planner.plan(PlanInput.stored(request.stored()), plan.facts(), plan.takeBack())
+                        .problems();
         return plan.problems().stream()
                 .filter(problem -> problem.reason() == Reason.TOO_LARGE || problem.reason() == Reason.NOT_RECORDED)
+                .filter(problem -> !before.contains(problem))
                 .findFirst()
-                .filter(problem -> bytes(request.namespace().keys()) > Math.max(USERS_SHARE, bytes(stored(request)))
-                        && Syntax.fitsAnnotations(plan.after().keys()))
                 .map(problem -> new Verdict.Refuse(
                         "its annotations leave no room for what the rules set, within the limit of 256 KiB for all; shorten them ("
                                 + problem.describe() + ")"));
@@ -39,9 +49,5 @@ final class SizeGuard {
 
     private static Map<Key, String> stored(NamespaceRequest request) {
         return request.stored() == null ? Map.of() : request.stored().keys();
-    }
-
-    private static long bytes(Map<Key, String> keys) {
-        return Syntax.annotationBytes(keys) - keys.getOrDefault(Keys.RECORD, "").length();
     }
 }

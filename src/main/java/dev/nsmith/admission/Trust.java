@@ -8,6 +8,7 @@ import dev.nsmith.model.Key;
 import dev.nsmith.model.Keys;
 import dev.nsmith.model.Namespace;
 import dev.nsmith.model.Owner;
+import dev.nsmith.plan.Change;
 import dev.nsmith.plan.Facts;
 import dev.nsmith.plan.Plan;
 import dev.nsmith.plan.PlanInput;
@@ -72,7 +73,8 @@ final class Trust {
         while (!offered.isEmpty()) {
             PlanInput believing = believing(input, offered, facts);
             Plan plan = Planner.plan(believing, facts, TakeBack.EDITS);
-            if (!offered.keySet().removeIf(key -> !setsAgain(plan, key))) {
+            Set<Key> changed = plan.changes().stream().map(Change::key).collect(Collectors.toSet());
+            if (!offered.keySet().removeIf(key -> changed.contains(key) || !setsAgain(plan, key))) {
                 return believing;
             }
         }
@@ -128,8 +130,6 @@ final class Trust {
 
     private static boolean setsAgain(Plan plan, Key key) {
         List<Write> writes = plan.trace().writes().getOrDefault(key, List.of());
-        return plan.changeTo(key).isEmpty()
-                && !writes.isEmpty()
-                && writes.get(writes.size() - 1).cause() != Write.Cause.HELD;
+        return !writes.isEmpty() && writes.get(writes.size() - 1).cause() != Write.Cause.HELD;
     }
 }

@@ -26,8 +26,8 @@ final class FieldManagers {
             "kubectl-patch",
             "kubectl-replace");
 
-    /** A tenant can give a namespace any number. */
-    private static final int MAX_KEYS = 200;
+    /** Far more than any tool manages. A tenant can give a namespace any number. */
+    private static final int MAX_KEYS = 5000;
 
     private final Map<String, List<Map.Entry<String, Key>>> byNamespace = new ConcurrentHashMap<>();
 

@@ -20,6 +20,7 @@ import dev.nsmith.rancher.Rancher;
 import dev.nsmith.rules.RuleSet;
 import dev.nsmith.util.Shape;
 import dev.nsmith.util.Subscription;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.function.Consumer;
@@ -126,7 +127,11 @@ public final class Caches implements Tree, Subscription {
 
     @Override
     public Namespace whole(Namespace namespace) {
-        return namespace.abridged() ? large.whole(namespace) : namespace;
+        return whole(namespace, Duration.ofSeconds(3));
+    }
+
+    public Namespace whole(Namespace namespace, Duration time) {
+        return namespace.abridged() ? large.whole(namespace, time) : namespace;
     }
 
     @Override

@@ -16,23 +16,21 @@ import org.slf4j.LoggerFactory;
 final class LargeNamespaces {
     private static final Logger LOG = LoggerFactory.getLogger(LargeNamespaces.class);
 
-    /** For the turn and for the read, which together fit inside the webhook's time-out. */
-    private static final Duration PATIENCE = Duration.ofMillis(1500);
-
     private final Cluster cluster;
     private final ReentrantLock turn = new ReentrantLock(true);
     private volatile SoftReference<Map.Entry<Namespace, Namespace>> last = new SoftReference<>(null);
 
     LargeNamespaces(Cluster cluster) {
-        this.cluster = cluster.withTimeout(PATIENCE);
+        this.cluster = cluster;
     }
 
     /** The abridged one again, if the server does not give it in time. */
-    Namespace whole(Namespace abridged) {
+    Namespace whole(Namespace abridged, Duration time) {
+        Duration half = time.dividedBy(2);
         try {
-            if (turn.tryLock(PATIENCE.toMillis(), TimeUnit.MILLISECONDS)) {
+            if (half.toMillis() > 0 && turn.tryLock(half.toMillis(), TimeUnit.MILLISECONDS)) {
                 try {
-                    return read(abridged);
+                    return read(abridged, half);
                 } finally {
                     turn.unlock();
                 }
@@ -45,12 +43,12 @@ final class LargeNamespaces {
         return abridged;
     }
 
-    private Namespace read(Namespace abridged) {
+    private Namespace read(Namespace abridged, Duration time) {
         Map.Entry<Namespace, Namespace> known = last.get();
         if (known != null && known.getKey().equals(abridged)) {
             return known.getValue();
         }
-        Optional<Namespace> live = cluster.namespace(abridged.name());
+        Optional<Namespace> live = cluster.withTimeout(time).namespace(abridged.name());
         live.ifPresent(whole -> last = new SoftReference<>(Map.entry(abridged, whole)));
         return live.orElse(abridged);
     }

@@ -13,7 +13,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -42,6 +41,9 @@ public final class Watch<T> implements Subscription {
     private final Listeners statusListeners = new Listeners();
     private final CompletableFuture<Boolean> tried = new CompletableFuture<>();
     private final Thread thread;
+    /** Where the next watch begins, or empty for a new list. */
+    private String version = "";
+
     private volatile boolean closed;
     private volatile CacheStatus status = CacheStatus.STARTING;
     private volatile String trouble = "not listed yet";
@@ -168,9 +170,9 @@ public final class Watch<T> implements Subscription {
 
     /** Lists, and then watches from there until something fails. */
     private void follow(Resource served) {
-        AtomicReference<String> version = new AtomicReference<>("");
+        version = "";
         while (!closed) {
-            if (version.get().isEmpty()) {
+            if (version.isEmpty()) {
                 // Half a new list is not to be planned from, though it is no fault and raises no alarm.
                 if (status == CacheStatus.SYNCED) {
                     knownAt = System.nanoTime();
@@ -179,14 +181,14 @@ public final class Watch<T> implements Subscription {
                     statusListeners.tell();
                 }
                 Set<String> listed = new HashSet<>();
-                version.set(cluster.list(served, selection, this::put, listed));
+                version = cluster.list(served, selection, this::put, listed);
                 store.retain(listed);
             }
             long opened = System.nanoTime();
             cluster.follow(
                     served,
                     selection,
-                    version.get(),
+                    version,
                     TERM,
                     () -> {
                         currentAt = opened;
@@ -194,7 +196,7 @@ public final class Watch<T> implements Subscription {
                     },
                     event -> {
                         if (!closed) {
-                            version.set(apply(event));
+                            version = apply(event);
                         }
                         return !closed;
                     });

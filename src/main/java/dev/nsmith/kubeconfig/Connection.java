@@ -120,7 +120,7 @@ public final class Connection implements AutoCloseable {
             throw new InterruptedIOException();
         }
         try {
-            if (session == old) {
+            if (session.equals(old)) {
                 session = open(old.kubeconfig.reloaded(), old);
             }
             return session;

@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Base64;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
@@ -37,7 +38,7 @@ record Identity(Headers headers, String certificate, String key, Instant expiry)
         AuthInfo user = kubeconfig.user();
         Headers.Builder headers = impersonation(user);
         Instant expiry = Instant.now().plus(REREAD);
-        if (!kubeconfig.server().startsWith("https:")) {
+        if (!kubeconfig.server().toLowerCase(Locale.ROOT).startsWith("https:")) {
             // kubectl sends no credential in the clear.
             return new Identity(headers.build(), "", "", expiry);
         }

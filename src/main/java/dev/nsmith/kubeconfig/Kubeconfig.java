@@ -1,5 +1,7 @@
 package dev.nsmith.kubeconfig;
 
+import dev.nsmith.tls.Pem;
+import dev.nsmith.util.Json;
 import dev.nsmith.util.Text;
 import dev.nsmith.util.UserError;
 import io.fabric8.kubernetes.api.model.AuthInfo;
@@ -14,6 +16,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -39,14 +42,16 @@ record Kubeconfig(Config merged, Cluster cluster, AuthInfo user, List<Path> file
                         .filter(Kubeconfig::isThere)
                         .toList();
         try {
-            return read(files, context);
+            return read(files, context, file == null);
         } catch (UserError e) {
             throw e;
         } catch (RuntimeException e) {
             // A parser's own words may quote a line that holds a token.
             String why = Text.rootCause(e, "it is not a kubeconfig").replaceAll("\\('.*'\\)", "");
             throw new UserError(
-                    "cannot use " + (file == null ? "the kubeconfig" : "kubeconfig " + file) + ": " + why, e);
+                    "cannot use " + (file == null ? "the kubeconfig" : "kubeconfig " + file) + ": "
+                            + (why.isBlank() ? "it is not valid YAML" : why),
+                    e);
         }
     }
 
@@ -56,7 +61,8 @@ record Kubeconfig(Config merged, Cluster cluster, AuthInfo user, List<Path> file
             Kubeconfig now = files.stream().allMatch(Files::isRegularFile)
                     ? read(
                             files,
-                            files.isEmpty() ? null : merged.getCurrentContext().getName())
+                            files.isEmpty() ? null : merged.getCurrentContext().getName(),
+                            files.isEmpty())
                     : this;
             return now.server().equals(server()) ? now : this;
         } catch (RuntimeException halfWritten) {
@@ -82,12 +88,16 @@ record Kubeconfig(Config merged, Cluster cluster, AuthInfo user, List<Path> file
         return Files.exists(file) && !Files.isDirectory(file);
     }
 
-    private static Kubeconfig read(List<Path> paths, @Nullable String chosen) {
+    private static Kubeconfig read(List<Path> paths, @Nullable String chosen, boolean mayBeInPod) {
         var files = paths.stream()
-                .filter(path -> !Files.isRegularFile(path) || path.toFile().length() > 0)
+                .filter(path -> !isBlank(path))
                 .map(path -> KubeConfigUtils.parseConfig(path.toFile()))
                 .toList();
-        if (files.isEmpty() && chosen == null) {
+        if (chosen == null
+                && mayBeInPod
+                && files.stream()
+                        .allMatch(file -> !isSet(file.getCurrentContext())
+                                && Stream.ofNullable(file.getContexts()).allMatch(List::isEmpty))) {
             return inPod();
         }
         // fabric8 falls back to another context, a default address or no user, all without a word.
@@ -127,7 +137,14 @@ record Kubeconfig(Config merged, Cluster cluster, AuthInfo user, List<Path> file
         return new Kubeconfig(merged, cluster, user, paths);
     }
 
+    /** kubectl passes over a file that holds only comments, and fabric8 fails on it. A pipe can be read only once. */
+    private static boolean isBlank(Path file) {
+        return Files.isRegularFile(file) && Pem.read(file).lines().allMatch(line -> line.matches("\\s*(#.*|---\\s*)?"));
+    }
+
     private static Kubeconfig inPod() {
+        // It would otherwise read the files again, and without what it leaves out.
+        System.setProperty(Config.KUBERNETES_AUTH_TRYKUBECONFIG_SYSTEM_PROPERTY, "false");
         Config config = Config.autoConfigure(null);
         if (config.getMasterUrl() == null || config.getMasterUrl().startsWith(Config.DEFAULT_MASTER_URL)) {
             throw new UserError("no cluster is configured: pass --kubeconfig, or set KUBECONFIG");
@@ -143,10 +160,14 @@ record Kubeconfig(Config merged, Cluster cluster, AuthInfo user, List<Path> file
             String what,
             String name) {
         List<N> all = lists.filter(Objects::nonNull).flatMap(List::stream).toList();
-        return all.stream()
-                .filter(each -> name.equals(nameOf.apply(each)))
-                .findFirst()
-                .map(valueOf)
+        Optional<N> found =
+                all.stream().filter(each -> name.equals(nameOf.apply(each))).findFirst();
+        if (found.isPresent() && Json.tree(found.get()).findValue("<<") != null) {
+            throw new UserError(
+                    what + " " + name
+                            + ": nsmith cannot read YAML's merge key << in a kubeconfig; write the fields out, as kubectl config view --raw does");
+        }
+        return found.map(valueOf)
                 .orElseThrow(() -> new UserError(what + " " + name + ": the kubeconfig has none of that name; it has "
                         + all.stream().map(nameOf).toList()));
     }

@@ -30,6 +30,9 @@ final class KubeconfigCheck {
         boolean caFile = isSet(cluster.getCertificateAuthority());
         boolean caData = isSet(cluster.getCertificateAuthorityData());
         refuse(!isSet(cluster.getServer()), "its cluster has no server");
+        refuse(
+                String.valueOf(cluster.getServer()).matches("(\\w+://)?[^/]*@.*"),
+                "its server has a user in the URL, which nsmith cannot use; drop that");
         notBoth(caFile, "certificate-authority", caData, "certificate-authority-data");
         notBoth(
                 caFile || caData,

@@ -15,7 +15,6 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +24,8 @@ final class AnnotationBudget {
     static final Problem UNRECORDED = Problem.of(
             Reason.TOO_LARGE,
             "the annotations leave no room for the record, so what is set now will not be taken back");
+
+    private static final int MAX_REPORTED = 20;
 
     private AnnotationBudget() {}
 
@@ -36,18 +37,23 @@ final class AnnotationBudget {
         }
         List<Problem> skipped = new ArrayList<>();
         Map<Key, Write> contested = new TreeMap<>();
-        for (Optional<Key> key = costliest(pass);
-                key.isPresent() && !Syntax.fitsAnnotations(pass.after().keys());
-                key = costliest(pass)) {
-            Write write = pass.reasonFor(key.get());
-            if (input.namespace().get(key.get()) != null
-                    && write.cause() != Write.Cause.TAKEN_BACK
-                    && !input.record().managed().claims().containsKey(key.get())) {
-                contested.put(key.get(), write);
-            } else {
-                skipped.add(skipped(key.get(), write));
+        // One at a time, and then ever more at once, since a tenant may bring thousands.
+        for (int round = 0; !Syntax.fitsAnnotations(pass.after().keys()); round++) {
+            List<Key> keys = costliest(pass, 1L << Math.max(0, round - 8));
+            if (keys.isEmpty()) {
+                break;
             }
-            pass = run.apply(pass.input().freezing(List.of(key.get())));
+            for (Key key : keys) {
+                Write write = pass.reasonFor(key);
+                if (input.namespace().get(key) != null
+                        && write.cause() != Write.Cause.TAKEN_BACK
+                        && !input.record().managed().claims().containsKey(key)) {
+                    contested.put(key, write);
+                } else if (skipped.size() < MAX_REPORTED) {
+                    skipped.add(skipped(key, write));
+                }
+            }
+            pass = run.apply(pass.input().freezing(keys));
         }
         Map<Key, String> keys = new HashMap<>(pass.after().keys());
         Managed managed = pass.managed();
@@ -94,12 +100,16 @@ final class AnnotationBudget {
         return write.owner().problem(Reason.TOO_LARGE, "skipped " + key + ": the annotations would pass 256 KiB");
     }
 
-    private static Optional<Key> costliest(Pass pass) {
+    private static List<Key> costliest(Pass pass, long count) {
         return pass.changedKeys().stream()
                 .filter(key -> !key.isLabel()
                         && !key.equals(Keys.RECORD)
                         && pass.after().get(key) != null)
-                .max(Comparator.<Key>comparingLong(key -> cost(pass, key)).thenComparing(Comparator.naturalOrder()));
+                .sorted(Comparator.<Key>comparingLong(key -> cost(pass, key))
+                        .thenComparing(Comparator.naturalOrder())
+                        .reversed())
+                .limit(count)
+                .toList();
     }
 
     /** A replaced value takes room too, in the record. */

@@ -4,7 +4,6 @@ import dev.nsmith.cluster.ApiException;
 import dev.nsmith.cluster.Cluster;
 import dev.nsmith.cluster.Selection;
 import dev.nsmith.model.DesiredObject;
-import dev.nsmith.objects.Mark;
 import dev.nsmith.objects.ObjectAction;
 import dev.nsmith.util.Shape;
 import java.time.Duration;
@@ -15,7 +14,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /**
  * Spares a backlog the read before each create. Once one name has been missed in many namespaces, a single list finds
- * those in which someone else has it. If that is out of date, the create fails as it does after any race.
+ * those that have it. If that is out of date, the create fails as it does after any race.
  */
 final class NameSurvey {
     private static final int MISSES_BEFORE_A_LIST = 20;
@@ -56,9 +55,8 @@ final class NameSurvey {
 
         private void list(ObjectAction.Read read) {
             try {
-                Selection others = Selection.all(read.resource().kind())
-                        .labelled("!" + Mark.KEY)
-                        .named(read.id().name());
+                Selection others =
+                        Selection.all(read.resource().kind()).named(read.id().name());
                 cluster.listCached(
                         read.resource(),
                         others,

@@ -34,6 +34,9 @@ final class ObjectCache implements Subscription {
         }
     }
 
+    /** For one namespace, between two looks. Anyone there can make and delete objects with a mark. */
+    private static final int MAX_FORMER = 200;
+
     private final Cluster cluster;
     private final Observer.Listener listener;
     private final Map<Kind, OfKind> kinds = new ConcurrentHashMap<>();
@@ -102,7 +105,9 @@ final class ObjectCache implements Subscription {
             if (after == null) {
                 formerMarks.merge(
                         namespace, new ConcurrentHashMap<>(Map.of(object.uid(), object.mark())), (marks, more) -> {
-                            marks.putAll(more);
+                            if (marks.size() < MAX_FORMER) {
+                                marks.putAll(more);
+                            }
                             return marks;
                         });
             }

@@ -186,6 +186,20 @@ public final class Observer implements Subscription {
         return new Diff(plan, sources.desired(plan), diff.observed());
     }
 
+    /** Drops the former marks of the objects that this diff did not come upon, provided that it read all it wanted. */
+    public void forgetGone(Diff diff) {
+        Set<String> former = new HashSet<>(diff.observed().formerMarks().keySet());
+        if (!former.isEmpty()
+                && diff.all(ObjectAction.Read.class).isEmpty()
+                && diff.all(ObjectAction.Hold.class).stream().allMatch(hold -> hold.cache() == CacheStatus.SYNCED)) {
+            diff.observed()
+                    .read()
+                    .values()
+                    .forEach(object -> former.remove(object.at("/metadata/uid").asText()));
+            cache.forget(diff.plan().after().name(), former::contains);
+        }
+    }
+
     /** Drops what is remembered of former objects, once their namespace is in order or gone. */
     public void forget(String namespace, Predicate<String> uids) {
         cache.forget(namespace, uids);

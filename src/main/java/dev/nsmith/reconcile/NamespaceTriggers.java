@@ -84,6 +84,11 @@ final class NamespaceTriggers implements Observer.Listener {
         afterAll.run();
     }
 
+    /** Call it before the cache is read. A look that comes before a patch's event sees the old keys, so that event is news. */
+    void lookingAt(String name) {
+        expected.computeIfPresent(name, (unused, patch) -> new Expected(patch.after, false));
+    }
+
     void expect(Plan plan) {
         Namespace after = plan.after().bounded();
         expected.put(after.name(), new Expected(after, plan.problems().isEmpty() && !after.abridged()));

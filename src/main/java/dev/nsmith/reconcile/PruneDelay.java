@@ -50,7 +50,7 @@ final class PruneDelay {
         RuleSet rules = plan.facts().rules();
         // What a rule sets without recording it looks like the users' own.
         int usersKeys = plan.trace().own().entrySet().stream()
-                .filter(key -> !plan.trace().writes().containsKey(key.getKey()))
+                .filter(key -> !rules.changesUnrecorded(key.getKey()))
                 .mapToInt(Map.Entry::hashCode)
                 .sum();
         Map<DesiredObject.Id, Instant> due = new HashMap<>();

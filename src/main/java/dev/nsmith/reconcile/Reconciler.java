@@ -150,6 +150,7 @@ public final class Reconciler implements Subscription {
     }
 
     private WorkQueue.Result syncKeys(String name) {
+        triggers.lookingAt(name);
         long began = progress.now();
         Set<Owner> withKeys = new HashSet<>();
         Set<Owner> withObjects = new HashSet<>();
@@ -194,6 +195,11 @@ public final class Reconciler implements Subscription {
         }
         try {
             sync.keys(plan, cached, result);
+            if (!result.changes.isEmpty()
+                    && result.problems.stream().anyMatch(problem -> problem.reason() == Reason.CONFLICT)) {
+                // If the fight is over, no event will come to say so.
+                keys.addAfter(name, Duration.ofSeconds(1));
+            }
             // Another webhook that undoes the patch inside the request leaves no event to come back on.
             boolean sent = !result.changes.isEmpty() || !result.undone.isEmpty();
             return (sent && result.stored.resourceVersion().equals(plan.after().resourceVersion()))

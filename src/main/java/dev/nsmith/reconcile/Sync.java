@@ -101,6 +101,7 @@ public record Sync(
                 lacking.add(write.id().kind());
             }
         }
+        observer.forgetGone(diff);
         return diff.emptiedKinds(Arrays.asList(done.toArray(new ObjectAction.Write[0])));
     }
 

@@ -36,17 +36,19 @@ public final class ReportText {
 
     public List<String> asPlan() {
         return print(
+                pendingTakeBack(),
                 "Plan: %s to change. Keys: %d to add, %d to change, %d to remove.",
                 " Objects: %d to create, %d to update, %d to delete.");
     }
 
     public List<String> asDone() {
         return print(
+                Optional.empty(),
                 "Done: %s changed. Keys: %d added, %d changed, %d removed.",
                 " Objects: %d created, %d updated, %d deleted.");
     }
 
-    private List<String> print(String keyTotals, String objectTotals) {
+    private List<String> print(Optional<String> pending, String keyTotals, String objectTotals) {
         printChanges();
         printWarnings();
         report.failed()
@@ -54,7 +56,7 @@ public final class ReportText {
                         out.add(style.warning("Not finished: " + result.namespace() + ": " + result.failure())));
         String namespaces = Text.count(report.examined(), "namespace");
         if (report.changed().isEmpty()) {
-            out.add(style.bold(pendingTakeBack().orElse("No changes in " + namespaces + ".")));
+            out.add(style.bold(pending.orElse("No changes in " + namespaces + ".")));
             return out;
         }
         String totals = keyTotals.formatted(

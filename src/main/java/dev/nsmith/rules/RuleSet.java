@@ -1,5 +1,6 @@
 package dev.nsmith.rules;
 
+import dev.nsmith.model.Key;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -19,6 +20,7 @@ public final class RuleSet {
     private final List<Rule> audited;
     private final Map<String, String> invalid;
     private final Map<String, Integer> priorities;
+    private final Set<Key> unrecorded;
     private final Set<String> usingCreator;
     private final Map<String, RuleSet> enforcing = new ConcurrentHashMap<>();
 
@@ -33,6 +35,16 @@ public final class RuleSet {
                 .sorted(Comparator.comparingInt(Rule::priority).thenComparing(Rule::name))
                 .toList();
         this.invalid = Map.copyOf(invalid);
+        this.unrecorded = rules.stream()
+                .flatMap(rule -> rule.prune()
+                        ? rule.removed().stream()
+                        : Stream.of(
+                                        rule.removed(),
+                                        rule.inherited(),
+                                        rule.enforced().keySet(),
+                                        rule.defaults().keySet())
+                                .flatMap(Collection::stream))
+                .collect(Collectors.toSet());
         this.priorities = rules.stream().collect(Collectors.toUnmodifiableMap(Rule::name, Rule::priority));
         this.usingCreator =
                 rules.stream().filter(Rule::usesCreator).map(Rule::name).collect(Collectors.toUnmodifiableSet());
@@ -60,6 +72,11 @@ public final class RuleSet {
     public RuleSet enforcing(Rule rule) {
         return enforcing.computeIfAbsent(
                 rule.name(), name -> edited(new RuleSet(List.of(rule.enforcing()), Map.of()), List.of()));
+    }
+
+    /** Whether some rule changes this key for good, after which it looks like the users' own doing. */
+    public boolean changesUnrecorded(Key key) {
+        return unrecorded.contains(key);
     }
 
     public Map<String, String> invalid() {

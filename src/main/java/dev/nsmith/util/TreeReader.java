@@ -72,7 +72,8 @@ public final class TreeReader implements AutoCloseable {
 
     /** About how many bytes a tree takes. */
     public static long weightOf(JsonNode tree) {
-        long total = VALUE_BYTES + (tree.isPojo() ? tree.toString() : tree.isTextual() ? tree.asText() : "").length();
+        long total =
+                (long) VALUE_BYTES + (tree.isPojo() ? tree.toString() : tree.isTextual() ? tree.asText() : "").length();
         for (Map.Entry<String, JsonNode> field : tree.properties()) {
             total += field.getKey().length();
         }

@@ -63,7 +63,7 @@ public final class ApiLookups implements Lookups {
 
     @Override
     public Namespace whole(Namespace abridged) {
-        return caches.whole(abridged);
+        return caches.whole(abridged, Duration.ofNanos(deadline - System.nanoTime()));
     }
 
     @Override

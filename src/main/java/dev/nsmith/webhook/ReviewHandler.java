@@ -43,6 +43,9 @@ final class ReviewHandler implements Subscription {
     /** Of the registration's five seconds. A later answer could leave the request to the failure policy. */
     private static final Duration TIME = Duration.ofSeconds(3);
 
+    /** How long after that the API server has stopped waiting, and nothing more is worth doing. */
+    private static final Duration GIVEN_UP = Duration.ofSeconds(2);
+
     private static final Duration LINGER = Duration.ofSeconds(2);
 
     private interface Step {
@@ -127,12 +130,11 @@ final class ReviewHandler implements Subscription {
 
         private void answerSmall(ByteBuffer body) throws BadReview {
             AdmissionRequest review = reader.read(BufferUtil.toString(body, UTF_8), endpoint.shape());
-            Optional<AdmissionResponse> answer =
-                    request.getLength() <= TINY_BODY ? endpoint.answerAtOnce(review) : Optional.empty();
+            Optional<AdmissionResponse> answer = isTiny() ? endpoint.answerAtOnce(review) : Optional.empty();
             if (answer.isPresent()) {
                 send(answer.get(), done);
             } else {
-                waiting.execute(() -> attempt(() -> send(endpoint.answer(review), done)));
+                waiting.execute(() -> attempt(() -> send(endpoint.answer(review.unlessLate(GIVEN_UP)), done)));
             }
         }
 
@@ -141,7 +143,7 @@ final class ReviewHandler implements Subscription {
                 InputStream body = Content.Source.asInputStream(request);
                 AdmissionRequest review = reader.read(body, request.getLength(), endpoint.shape());
                 if (review.overLimit().isEmpty()) {
-                    send(endpoint.answer(review), done);
+                    send(endpoint.answer(review.unlessLate(Duration.ZERO)), done);
                 } else {
                     // The rest is never read. To close at once on a client that is still sending could lose it the
                     // refusal.
@@ -155,12 +157,16 @@ final class ReviewHandler implements Subscription {
             }
         }
 
+        private boolean isTiny() {
+            return request.getLength() >= 0 && request.getLength() <= TINY_BODY;
+        }
+
         private void attempt(Step step) {
             try {
                 step.run();
             } catch (BadReview e) {
                 fail(e);
-            } catch (RuntimeException e) {
+            } catch (RuntimeException | StackOverflowError e) {
                 // No verdict: the registration's failure policy knows whether this request may pass without one.
                 log.execute(() -> LOG.error("cannot answer a review", e));
                 metrics.failed("admission");
@@ -174,7 +180,9 @@ final class ReviewHandler implements Subscription {
 
         private void send(AdmissionResponse answer, Callback then) {
             write(200, "application/json", answer.toBytes(), answer.result(), then);
-            Optional.ofNullable(answer.afterwards()).ifPresent(log::execute);
+            // A queued task holds its whole request, so only a tiny one is queued. Any other has a thread that may
+            // wait.
+            Optional.ofNullable(answer.afterwards()).ifPresent(isTiny() ? log::execute : Runnable::run);
         }
 
         private void write(int status, String type, byte[] body, String result, Callback then) {

@@ -18,6 +18,7 @@ import dev.nsmith.source.RuleSource;
 import dev.nsmith.util.Shape;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -56,14 +57,15 @@ public record RuleValidator(Cluster cluster, Caches caches, RuleSource rules, Du
         if (!object.isObject()) {
             String name = old.at("/metadata/name").asText();
             return AdmissionResponse.allow(review)
-                    .warning(impact(facts, name, facts.rules().edited(RuleSet.EMPTY, List.of(name))));
+                    .warning(impact(review, facts, name, facts.rules().edited(RuleSet.EMPTY, List.of(name))));
         }
         ParsedRule parsed = RuleParser.parse(object);
         Rule rule = parsed.rule();
         if (rule == null) {
             return refuse(review, parsed.errors()).warning(describe(parsed.warnings().stream()));
         }
-        ManifestCheck tried = new ManifestCheck(cluster, rule, ManifestCheck.Account.SERVE, TIME_TO_TRY);
+        ManifestCheck tried = new ManifestCheck(
+                cluster, rule, ManifestCheck.Account.SERVE, Collections.min(List.of(TIME_TO_TRY, review.timeLeft())));
         RuleSet next = facts.rules().edited(new RuleSet(List.of(rule), Map.of()), List.of());
         // So that a stored rule with such a fault can still be paused or narrowed.
         boolean alreadyStored = object.at("/spec/resources").equals(old.at("/spec/resources"));
@@ -75,14 +77,15 @@ public record RuleValidator(Cluster cluster, Caches caches, RuleSource rules, Du
                 .flatMap(Collection::stream));
         return tried.errors.isEmpty() || alreadyStored
                 ? AdmissionResponse.allow(review)
-                        .warning(Stream.concat(impact(facts, rule.name(), next).stream(), doubts.stream())
+                        .warning(Stream.concat(impact(review, facts, rule.name(), next).stream(), doubts.stream())
                                 .toList())
                 : refuse(review, tried.errors).warning(doubts);
     }
 
     /** None while the rules in force come from files, since the cluster's then change nothing. */
-    private List<String> impact(Facts facts, String rule, RuleSet next) {
-        long deadline = System.nanoTime() + TIME_TO_COUNT.toNanos();
+    private List<String> impact(AdmissionRequest review, Facts facts, String rule, RuleSet next) {
+        long deadline = System.nanoTime()
+                + Math.min(TIME_TO_COUNT.toNanos(), review.timeLeft().toNanos());
         return rules instanceof ClusterRules
                 ? new Impact(facts, rule, next)
                         .warnings(caches.all().toList(), takeBackAfter, () -> deadline - System.nanoTime() > 0)

@@ -25,6 +25,7 @@ import dev.nsmith.util.Text;
 import dev.nsmith.util.Yaml;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.security.GeneralSecurityException;
 import java.time.Duration;
@@ -45,7 +46,7 @@ import org.eclipse.jetty.http.HttpTester;
  * one is decided by the real rules.
  */
 public final class WarmUp implements Subscription {
-    public static final InetSocketAddress LOOPBACK = new InetSocketAddress("127.0.0.1", 0);
+    public static final InetSocketAddress LOOPBACK = InetSocketAddress.createUnresolved("127.0.0.1", 0);
 
     private static final JsonNode SAMPLES = Json.resource(WarmUp.class, "warm-up.json");
 
@@ -90,8 +91,8 @@ public final class WarmUp implements Subscription {
             do {
                 // A new context has no session to resume, just like the API server.
                 SSLContext tls = Contexts.of(null, Contexts.trusting(Pem.trustStore(List.of(certificate.leaf()))));
-                try (SSLSocket socket =
-                        (SSLSocket) tls.getSocketFactory().createSocket(LOOPBACK.getAddress(), server.port())) {
+                try (SSLSocket socket = (SSLSocket)
+                        tls.getSocketFactory().createSocket(InetAddress.getLoopbackAddress(), server.port())) {
                     socket.setSoTimeout(30_000);
                     socket.setTcpNoDelay(true);
                     InputStream in = socket.getInputStream();

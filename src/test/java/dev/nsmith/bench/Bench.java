@@ -29,16 +29,14 @@ public final class Bench implements Callable<Integer> {
         OBJECTS,
         LATENCY,
         THROUGHPUT,
-        BACKFILL,
-        PLAN,
         RULES,
-        SERVE,
+        BULK,
         BURST
     }
 
     @Parameters(
             paramLabel = "SECTION",
-            description = "Any of objects, latency, throughput, backfill, plan, rules, serve and burst. Default: all.")
+            description = "Any of objects, latency, throughput, rules, bulk and burst. Default: all.")
     private Set<Section> sections = EnumSet.allOf(Section.class);
 
     @Option(names = "--namespaces", paramLabel = "N", description = "From 100 to 100000. Default: 10000.")
@@ -86,10 +84,9 @@ public final class Bench implements Callable<Integer> {
                     case OBJECTS -> Provisioning.measure(namespaces / 10, rounds, card);
                     case LATENCY -> new Latency(testbed, card).measure(rounds);
                     case THROUGHPUT -> new Throughput(testbed, card).measure(rounds);
-                    case BACKFILL -> bulk.backfill(rounds);
-                    case PLAN -> bulk.plan(rounds);
+
                     case RULES -> RuleCost.measure(rounds, card);
-                    case SERVE -> bulk.serve(rounds);
+                    case BULK -> bulk.measure(rounds);
                     case BURST -> {
                         bulk.fleet().growTo(namespaces);
                         new Burst(testbed, card).measure();

@@ -10,8 +10,8 @@ import java.util.stream.Collectors;
 
 /** The measures that need many stored namespaces. */
 record Bulk(Testbed testbed, Fleet fleet, int namespaces, Scorecard card) {
-    /** Grows the fleet in two steps, so it must come before the other measures. */
-    void backfill(int rounds) throws InterruptedException {
+    /** Grows the fleet in two steps, so it must come before the burst. Each round has its own bare loop, since that drifts. */
+    void measure(int rounds) throws IOException, InterruptedException {
         fleet.growTo(namespaces / 10);
         List<Double> tenth = new ArrayList<>();
         for (int round = 0; round < rounds; round++) {
@@ -19,42 +19,31 @@ record Bulk(Testbed testbed, Fleet fleet, int namespaces, Scorecard card) {
         }
         fleet.growTo(namespaces);
         for (int round = 0; round < rounds; round++) {
-            double bare = fleet.bareSeconds(round);
+            double bare = fleet.patchBare();
             double backfill = fleet.backfill();
+            double plan = timePlan();
             card.add("Bare patch loop, s", bare);
             card.add("`backfill`, s", backfill);
             card.add("`backfill`, times the bare loop", backfill / bare, Target.atMost(1.5));
             card.add("`backfill`, times that of a tenth as many", backfill / tenth.get(round), Target.atMost(11));
-        }
-    }
-
-    void plan(int rounds) throws InterruptedException {
-        fleet.growTo(namespaces);
-        for (int round = 0; round < rounds; round++) {
-            double bare = fleet.bareSeconds(round);
-            double plan = timePlan();
             card.add("`plan`, s", plan);
             card.add("`plan`, times the bare loop", plan / bare, Target.atMost(0.4));
+            serve(bare);
         }
     }
 
-    void serve(int rounds) throws IOException, InterruptedException {
-        fleet.growTo(namespaces);
-        for (int round = 0; round < rounds; round++) {
-            double bare = fleet.bareSeconds(round);
-            fleet.settle();
-            try (Serving serve = Serving.start(testbed.cluster())) {
-                addUpToTenThousand("Start to Ready, s", serve.secondsToReady(), 10);
-                long start = System.nanoTime();
-                String value = fleet.changeRule();
-                card.add("Applying a rule that changes all, s", (System.nanoTime() - start) / 1e9, Target.atMost(2.5));
-                serve.awaitStatusOf("rule-0", testbed.cluster().api(), namespaces);
-                double seconds = (System.nanoTime() - start) / 1e9;
-                card.add("`serve` relabels all, s", seconds);
-                card.add("`serve` relabels all, times the bare loop", seconds / bare, Target.atMost(2));
-                serve.process().waitUntil("every namespace to be relabelled", () -> fleet.allHave(value));
-                addUpToTenThousand("Peak resident memory of that, MiB", serve.peakMebibytes(), 150);
-            }
+    private void serve(double bare) throws IOException, InterruptedException {
+        try (Serving serve = Serving.start(testbed.cluster())) {
+            addUpToTenThousand("Start to Ready, s", serve.secondsToReady(), 10);
+            long start = System.nanoTime();
+            String value = fleet.changeRule();
+            card.add("Applying a rule that changes all, s", (System.nanoTime() - start) / 1e9, Target.atMost(2.5));
+            serve.awaitStatusOf("rule-0", testbed.cluster().api(), namespaces);
+            double seconds = (System.nanoTime() - start) / 1e9;
+            card.add("`serve` relabels all, s", seconds);
+            card.add("`serve` relabels all, times the bare loop", seconds / bare, Target.atMost(2));
+            serve.process().waitUntil("every namespace to be relabelled", () -> fleet.allHave(value));
+            addUpToTenThousand("Peak resident memory of that, MiB", serve.peakMebibytes(), 150);
         }
     }
 

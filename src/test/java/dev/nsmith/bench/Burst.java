@@ -62,21 +62,24 @@ record Burst(Testbed testbed, Scorecard card) {
             }
         });
         String shape = keys == 1 ? "one text" : "many keys";
-        card.add("Bodies of 7 MiB patched and not refused, of " + CONNECTIONS + " at once, " + shape, patched.get());
-        card.add("The last answer to those, " + shape + ", s", slowest.get() / 1e9);
+        card.add(
+                "Bodies of 7 MiB patched and not refused, of " + CONNECTIONS + " at once, " + shape,
+                patched.get(),
+                Target.atLeast(1));
+        card.add("The last answer to those, " + shape + ", s", slowest.get() / 1e9, IN_TIME);
         card.add("The slowest ordinary review meanwhile, " + shape + ", s", slowestOrdinary.get() / 1e9, IN_TIME);
     }
 
-    /** The clients hang up after a second, as an API server does whose time has run out. */
+    /** The clients hang up after five seconds, as an API server does whose time has run out. */
     private void abandon(Endpoint nsmith, Serving serve) throws InterruptedException {
         byte[] review = review(nsmith, 49_000);
-        Load.run(nsmith, CONNECTIONS, wire -> wire.sendAndHangUp(review, Duration.ofSeconds(1)));
+        Load.run(nsmith, CONNECTIONS, wire -> wire.sendAndHangUp(review, Duration.ofSeconds(5)));
         double before = serve.processorSeconds();
         TimeUnit.SECONDS.sleep(5);
         card.add(
                 "Processor time in the 5 s after 64 such clients hang up, s",
                 serve.processorSeconds() - before,
-                Target.atMost(1));
+                Target.atMost(0.25));
     }
 
     private interface Exchange {

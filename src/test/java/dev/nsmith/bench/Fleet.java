@@ -2,9 +2,7 @@ package dev.nsmith.bench;
 
 import dev.nsmith.harness.Api;
 import dev.nsmith.harness.Trees;
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 
 /** The stored namespaces that the measures relabel. Each pass gives the five labels a new value. */
@@ -13,8 +11,7 @@ final class Fleet {
     private static final int THREADS = 16;
 
     private final Testbed testbed;
-    private final List<Double> bare = new ArrayList<>();
-    private boolean patchedBare;
+
     private int size;
     private int passes;
 
@@ -44,7 +41,7 @@ final class Fleet {
 
     /** Seconds for the whole command, the JVM's start included. */
     double backfill() {
-        patchedBare = false;
+
         String value = changeRule();
         long start = System.nanoTime();
         testbed.cluster().nsmith("backfill").ok();
@@ -54,29 +51,13 @@ final class Fleet {
     }
 
     /** Seconds for one patch each and nothing else: no start, no list, no precondition and no record. */
-    double bareSeconds(int round) throws InterruptedException {
-        // Each round's is measured once, for every measure that is compared with it.
-        if (round == bare.size()) {
-            bare.add(patchBare());
-        }
-        return bare.get(round);
-    }
-
-    private double patchBare() throws InterruptedException {
-        patchedBare = true;
+    double patchBare() throws InterruptedException {
         String value = nextValue();
         String patch = Trees.of(Map.of("metadata", Map.of("labels", Workload.labels(value))))
                 .toString();
         double seconds = Load.each(testbed.apiServer(), THREADS, 0, size, index -> testbed.patch(name(index), patch));
         requireAll(value);
         return seconds;
-    }
-
-    /** So that a new {@code serve} finds nothing to do. */
-    void settle() {
-        if (patchedBare) {
-            backfill();
-        }
     }
 
     /** Returns the value that the rule now wants. */

@@ -1,5 +1,6 @@
 package dev.nsmith.bench;
 
+import dev.nsmith.harness.Trees;
 import dev.nsmith.model.Key;
 import dev.nsmith.model.Namespace;
 import dev.nsmith.plan.Facts;
@@ -16,7 +17,7 @@ import java.util.stream.IntStream;
 
 /** What rules cost the planner, in this process, so that no command's start or list hides it. */
 final class RuleCost {
-    private static final int NAMESPACES = 5000;
+    private static final int NAMESPACES = 1000;
 
     private RuleCost() {}
 
@@ -32,6 +33,8 @@ final class RuleCost {
 
     private static double microsForEach(int rules) {
         RuleSet set = ParsedRule.toRuleSet(Workload.rules(rules, Workload.VALUE).stream()
+                // With no anchor, no prefix can spare a pattern its run.
+                .map(rule -> Trees.parse(rule.toString().replace("^unit", "unit")))
                 .map(RuleParser::parse)
                 .toList());
         Facts facts = new World().facts().withRules(set, World.NOW);

@@ -45,7 +45,7 @@ class BusyServerIT {
         api.delete(LocalCluster.MUTATING);
         String padded =
                 "{apiVersion: v1, kind: Namespace, metadata: {name: page-%d, annotations: {dana.hns.io/role: root, padding: %s}}}";
-        Api.inParallel(150, index -> api.create(padded.formatted(index, "x".repeat(3000))));
+        Api.inParallel(510, index -> api.create(padded.formatted(index, "x".repeat(800))));
     }
 
     /** A CRD whose cache is cold answers a watch just as flow control does. */
@@ -124,7 +124,7 @@ class BusyServerIT {
 
             assertThat(running.await().ok().json().at(entries))
                     .extracting(entry -> entry.path("name").asText())
-                    .hasSize(150)
+                    .hasSize(510)
                     .doesNotHaveDuplicates();
             assertThat(cluster.audit().requestsSince(start, ControlPlane.ADMIN))
                     .anyMatch(request -> request.status() == 410);

@@ -132,6 +132,47 @@ class HostileObjectsIT {
     }
 
     @Test
+    void anEnforcedAnnotationCannotBeSwappedForPadding() {
+        int used = alice.createNamespace("team-swap").annotations().entrySet().stream()
+                .mapToInt(key -> key.getKey().length() + key.getValue().length())
+                .sum();
+        String padding = "k=" + "x".repeat((256 << 10) - used - 1);
+        alice.annotate("team-swap", padding);
+
+        assertThat(alice.attempt()
+                        .annotate("team-swap", "pool-", padding + "poolshared-and-small")
+                        .message())
+                .contains("limit of 256 KiB");
+    }
+
+    @Test
+    void aForgedRecordThatClaimsEveryLabelIsAnsweredInTime() {
+        ObjectNode forged = namespace("team-claims", "labels", 15_000);
+        String installation = Furniture.uid(api.namespace("kube-system")) + "/cluster";
+        forged.withObject("/metadata/annotations")
+                .put(
+                        "nsmith.dev/managed",
+                        Trees.of(Map.of(
+                                        "version",
+                                        1,
+                                        "namespace",
+                                        "team-claims",
+                                        "rules",
+                                        List.of(Map.of(
+                                                "rule",
+                                                "teams",
+                                                "installation",
+                                                installation,
+                                                "labels",
+                                                forged.at("/metadata/labels")))))
+                                .toString());
+
+        assertThat(alice.dryRun().create(forged).annotations().get("nsmith.dev/managed"))
+                .contains("restricted")
+                .doesNotContain("k1");
+    }
+
+    @Test
     void forgedMarksWithManyFieldsCostTheCacheLittle() {
         api.createNamespace("marks");
         Api.inParallel(150, index -> {

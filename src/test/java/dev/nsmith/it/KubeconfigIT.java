@@ -21,6 +21,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
@@ -79,6 +80,7 @@ class KubeconfigIT {
                         ""),
                 Arguments.of(trusted, "token: TOKEN, as-groups: [a]", REFUSED, "as-groups"),
                 Arguments.of(trusted, "tokenFile: token", "admin", ""),
+                Arguments.of(trusted.replace("URL", "UPPER"), "token: TOKEN", "admin", ""),
                 Arguments.of(trusted, "token: outdated, tokenFile: token", "admin", ""),
                 Arguments.of(trusted, "tokenFile: absent", REFUSED, "absent"),
                 Arguments.of(trusted, "token: TOKEN, username: u, password: p", REFUSED, "token and username"),
@@ -214,11 +216,35 @@ class KubeconfigIT {
     }
 
     @Test
+    void whatCannotBeHonouredIsRefusedByName() {
+        String trusted = "server: 'URL', certificate-authority: ca.crt";
+
+        assertThat(Product.nsmith("tree")
+                        .env("KUBECONFIG", kubeconfig(trusted, "<<: {as: nobody}, token: TOKEN"))
+                        .run()
+                        .err())
+                .contains("merge key");
+        assertThat(Product.nsmith("tree")
+                        .env("KUBECONFIG", kubeconfig("server: 'https://ann:hunter2@127.0.0.1:1'", "token: TOKEN"))
+                        .run()
+                        .err())
+                .contains("a user in the URL")
+                .doesNotContain("hunter2");
+        assertThat(cluster.nsmith(
+                                "tree",
+                                "--kubeconfig",
+                                Io.write(FOLDER.resolve("blank"), "").toString())
+                        .run()
+                        .err())
+                .contains("no current-context");
+    }
+
+    @Test
     void ofSeveralFilesTheFirstThatSaysSomethingWins() {
         Path first =
                 Io.write(FOLDER.resolve("first"), "users: [{name: u, user: {token: %s, as: bob}}]".formatted(token));
-        String files = FOLDER.resolve("none") + ":" + first + ":" + Io.write(FOLDER.resolve("empty"), "") + ":"
-                + kubeconfig("server: 'URL', certificate-authority: ca.crt", "token: TOKEN");
+        String files = FOLDER.resolve("none") + ":" + first + ":" + Io.write(FOLDER.resolve("empty"), "# nothing\n")
+                + ":" + kubeconfig("server: 'URL', certificate-authority: ca.crt", "token: TOKEN");
         Path astray = Io.write(FOLDER.resolve("astray"), "current-context: gone");
 
         compare("bob", command -> command.env("KUBECONFIG", files));
@@ -291,7 +317,9 @@ class KubeconfigIT {
                 clusters: [{name: s, cluster: {%s}}]
                 users: [{name: u, user: {%s}}]
                 """.formatted(
-                        server.replace("URL", url).replace("NAMED", url.replace("127.0.0.1", "localhost")),
+                        server.replace("URL", url)
+                                .replace("UPPER", url.toUpperCase(Locale.ROOT))
+                                .replace("NAMED", url.replace("127.0.0.1", "localhost")),
                         user.replace("TOKEN", token)));
     }
 

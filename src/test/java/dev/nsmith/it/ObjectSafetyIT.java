@@ -158,9 +158,9 @@ class ObjectSafetyIT {
     void aBacklogReadsFewObjectsAndStillLeavesSomeoneElsesAlone() {
         Api.inParallel(120, index -> api.createNamespace("many-" + index));
         IntStream.range(0, 12)
-                .forEach(index ->
-                        api.create("{apiVersion: v1, kind: ConfigMap, metadata: {namespace: many-%d, name: surveyed}}"
-                                .formatted(10 * index)));
+                .forEach(index -> api.create(
+                        "{apiVersion: v1, kind: ConfigMap, metadata: {namespace: many-%d, name: surveyed, labels: {%s: x}}}"
+                                .formatted(10 * index, index % 2 == 0 ? Furniture.MARK : "a")));
         Audit.Mark start = cluster.audit().awaitQuiet();
 
         cluster.applyRule("many", spec("many-", "", Furniture.configMapNamed("surveyed")));

@@ -85,13 +85,13 @@ class RuleEditIT {
         String giving = "{includeNames: [^" + corp + "$], labels: {plan: %s}}";
         api.create("{apiVersion: v1, kind: Namespace, metadata: {name: %s, annotations: {dana.hns.io/role: root}}}"
                 .formatted(corp));
-        api.createNamespace(heir, "dana.hns.io/parent=" + corp);
+        api.createNamespace(heir, "dana.hns.io/parent=" + corp, "env=mine");
         cluster.applyRule("a-" + corp, giving.formatted("paid"));
         cluster.applyRule(
                 "b-" + heir, "{includeNames: [^%s$], prune: %s, inherit: {labels: [plan]}}".formatted(heir, recorded));
         cluster.applyRule(
                 "c-" + heir,
-                "{includeNames: [^%s$], selector: {matchLabels: {plan: paid}}, resources: [%s]}"
+                "{includeNames: [^%s$], selector: {matchLabels: {plan: paid}}, labels: {env: ours}, resources: [%s]}"
                         .formatted(heir, configMapNamed("data")));
         furniture.awaitObject(configMap(heir, "data"));
 

@@ -162,6 +162,8 @@ class ServingIT {
 
         assertThat(api.list("/api/v1/events?fieldSelector=type=Warning,involvedObject.name=team-fought"))
                 .anyMatch(event -> event.path("message").asText().contains("tier"));
+        await().until(() -> api.labels("team-fought").get("tier").equals("gold"));
+        new Furniture(cluster).awaitReady("teams", "True");
     }
 
     @Test

@@ -6,10 +6,15 @@ import dev.nsmith.harness.Trees;
 import dev.nsmith.hierarchy.Position;
 import dev.nsmith.hierarchy.Sketch;
 import dev.nsmith.hierarchy.Tree;
+import dev.nsmith.model.CacheStatus;
 import dev.nsmith.model.DesiredObject;
 import dev.nsmith.model.Namespace;
+import dev.nsmith.plan.Plan;
+import dev.nsmith.plan.World;
 import java.time.Instant;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -74,5 +79,24 @@ class ViewsTest {
                 namespace,
                 Position.of(namespace, TREE),
                 name -> Stream.of(grants).filter(grant -> grant.namespace().equals(name)));
+    }
+
+    @Test
+    void aBindingWithTooManyPeopleIsCutAndReported() {
+        Views.Grant crowd = grant(
+                "team",
+                IntStream.range(0, 1001)
+                        .mapToObj(index -> "{kind: User, name: u" + index + "}")
+                        .collect(Collectors.joining(", ")));
+        Plan plan = new World().store("team", "@dana.hns.io/role=root").reconcile("team");
+
+        assertThat(crowd.subjects()).hasSize(1000);
+        assertThat(grant("team", "{kind: User, name: " + "u".repeat(513) + "}").subjects())
+                .isEmpty();
+        assertThat(new Views(() -> CacheStatus.SYNCED, name -> Stream.of(crowd))
+                        .desired(plan)
+                        .actions()
+                        .toString())
+                .contains("more than 1000 people");
     }
 }

@@ -236,6 +236,21 @@ class PlannerTest {
     }
 
     @Test
+    void whatWasInheritedStaysWhileALargeParentCannotBeRead() {
+        world.rule("a", "{includeNames: [child], inherit: {labels: [k]}}")
+                .store("top", "@dana.hns.io/role=root", "k=v")
+                .store("child", "dana.hns.io/parent=top")
+                .reconcile("child");
+        world.store(
+                world.store("top", "@padding=" + "x".repeat(20_000)).get("top").bounded());
+
+        Plan plan = world.reconcile("child");
+
+        assertThat(plan.changes()).isEmpty();
+        assertThat(plan.problems()).extracting(Problem::reason).containsExactly(Reason.UNREADABLE);
+    }
+
+    @Test
     void annotationsMayReachTheLimitExactly() {
         world.rule("a", "{selector: {}, prune: false, annotations: {a: x}}");
 

@@ -3,7 +3,9 @@ package dev.nsmith.policies;
 import static dev.nsmith.harness.OcmObjects.templates;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.nsmith.harness.OcmObjects;
+import dev.nsmith.harness.Trees;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -108,6 +110,15 @@ class PropagationTest {
         assertThat(changes(hub.with(GOV.policy("p", edit), GOV.rule("r", "b", "c"))))
                 .isEmpty();
         assertThat(diagnosis()).singleElement().asString().startsWith("is not propagated: " + field);
+    }
+
+    @Test
+    void aRootThatIsTooLargeIsNotKeptAndSaysSo() {
+        ObjectNode policy = GOV.policy("p").deepCopy();
+        policy.withObject("/spec").set("junk", Trees.of(new int[50_000]));
+
+        assertThat(Root.from(policy).fault().orElseThrow()).contains("limit of 4 MiB");
+        assertThat(Root.from(policy).toString()).hasSizeLessThan(1000);
     }
 
     @Test
