@@ -56,7 +56,7 @@ spec:
           metadata:
             type: object
           spec:
-            description: "Which namespaces the rule is for, and what they get. Values may hold the placeholders ${name}, ${parent}, ${match.GROUP}, ${labels.KEY} and ${user}; $${ stands for a literal ${."
+            description: "Which namespaces the rule is for, and what they get. Values may hold the placeholders ${name}, ${parent}, ${match.GROUP}, ${labels.KEY}, ${annotations.KEY}, ${parent.labels.KEY}, ${parent.annotations.KEY}, ${row.COLUMN} and ${user}; $${ stands for a literal ${."
             type: object
             properties:
               priority:
@@ -152,7 +152,7 @@ spec:
                     items:
                       type: string
               inherit:
-                description: "Keys that are enforced at the parent namespace's value. Where there is none, the namespace's own value or a default stands."
+                description: "Keys that are enforced at the parent namespace's value. Where there is none, the namespace's own value or a default stands. A trailing * matches keys by prefix."
                 type: object
                 properties:
                   labels:
@@ -190,6 +190,65 @@ spec:
                 enum:
                 - Enforce
                 - Audit
+              includeCreators:
+                description: "RE2 patterns, of which one must be found in the name of the user who created the namespace. One whose creator was not recorded does not match."
+                type: array
+                items:
+                  type: string
+              excludeCreators:
+                description: "RE2 patterns. If one is found in the recorded creator's name, this rule does not apply."
+                type: array
+                items:
+                  type: string
+              lookup:
+                description: "A table, whose cells the rule's values name as ${row.COLUMN}."
+                type: object
+                required:
+                - key
+                - rows
+                properties:
+                  key:
+                    description: "Chooses the row, as in ${match.team}."
+                    type: string
+                  rows:
+                    description: "For each value of the key, its cells by column."
+                    type: object
+                    additionalProperties:
+                      type: object
+                      additionalProperties:
+                        type: string
+              require:
+                description: "What a matching namespace must be like, as all rules leave it. A create that fails is refused, and so is an update that fails something new."
+                type: object
+                properties:
+                  name:
+                    description: "An RE2 pattern that must be found in its name."
+                    type: string
+                  labels:
+                    description: "Labels that it must have, each with an RE2 pattern for the value."
+                    type: object
+                    additionalProperties:
+                      type: string
+                  annotations:
+                    description: "Annotations that it must have, each with an RE2 pattern for the value."
+                    type: object
+                    additionalProperties:
+                      type: string
+                  parent:
+                    description: "Whether it must be in a tree."
+                    type: boolean
+                  row:
+                    description: "Whether the lookup must have a row for it."
+                    type: boolean
+                  message:
+                    description: "Added to each refusal, such as where to find help."
+                    type: string
+              protect:
+                description: "Whether nobody may delete the namespace until it is annotated nsmith.dev/allow-delete \"true\". The default is false."
+                type: boolean
+              holdPods:
+                description: "Whether a new namespace admits no Pod until the rule's resources are in place and its quotas count. The default is false."
+                type: boolean
           status:
             description: "What nsmith last found out about the rule."
             type: object
@@ -203,7 +262,7 @@ spec:
                 type: integer
                 format: int32
               wouldChange:
-                description: "In Audit mode, how many namespaces enforcing the rule would change."
+                description: "In Audit mode, how many namespaces enforcing the rule would change or refuse."
                 type: integer
                 format: int32
               problems:
@@ -650,6 +709,43 @@ spec:
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
+  name: nsmith-hold
+  labels:
+    app.kubernetes.io/name: nsmith
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    namespaceSelector:
+      matchLabels:
+        nsmith.dev/ready: "false"
+    resourceRules:
+    - apiGroups:
+      - ""
+      apiVersions:
+      - v1
+      resources:
+      - pods
+      operations:
+      - CREATE
+  validations:
+  - expression: "false"
+    reason: Forbidden
+    messageExpression: "'nsmith holds Pods until the objects of this namespace are in place (label nsmith.dev/ready), so try again; if it stays held, kubectl get events -n ' + request.namespace + ' --field-selector reason=PodsHeld says why'"
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: nsmith-hold
+  labels:
+    app.kubernetes.io/name: nsmith
+spec:
+  policyName: nsmith-hold
+  validationActions:
+  - Deny
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
   name: nsmith-lock
   labels:
     app.kubernetes.io/name: nsmith
@@ -715,6 +811,109 @@ metadata:
     app.kubernetes.io/name: nsmith
 spec:
   policyName: nsmith-lock
+  validationActions:
+  - Deny
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: nsmith-protect
+  labels:
+    app.kubernetes.io/name: nsmith
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    objectSelector:
+      matchExpressions:
+      - key: nsmith.dev/protected
+        operator: Exists
+    resourceRules:
+    - apiGroups:
+      - ""
+      apiVersions:
+      - v1
+      resources:
+      - namespaces
+      - namespaces/status
+      - namespaces/finalize
+      operations:
+      - UPDATE
+      - DELETE
+  validations:
+  - expression: |-
+      request.operation != 'DELETE'
+      || oldObject.metadata.labels['nsmith.dev/protected'] != 'true'
+      || has(oldObject.metadata.deletionTimestamp)
+      || oldObject.metadata.?annotations[?'nsmith.dev/allow-delete'].orValue('') == 'true'
+    reason: Forbidden
+    message: "this namespace is protected (label nsmith.dev/protected); to delete it, first annotate it nsmith.dev/allow-delete=true"
+  - expression: |-
+      request.operation == 'DELETE'
+      || object.metadata.?labels[?'nsmith.dev/protected'] == oldObject.metadata.?labels[?'nsmith.dev/protected']
+      || request.userInfo.username == 'system:serviceaccount:nsmith-system:nsmith'
+      || authorizer.group('nsmith.dev').resource('namespacerules').check('update').allowed()
+    reason: Forbidden
+    message: "only nsmith and administrators may change the label nsmith.dev/protected"
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: nsmith-protect
+  labels:
+    app.kubernetes.io/name: nsmith
+spec:
+  policyName: nsmith-protect
+  validationActions:
+  - Deny
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: nsmith-ready
+  labels:
+    app.kubernetes.io/name: nsmith
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    objectSelector:
+      matchExpressions:
+      - key: nsmith.dev/ready
+        operator: Exists
+    resourceRules:
+    - apiGroups:
+      - ""
+      apiVersions:
+      - v1
+      resources:
+      - namespaces
+      - namespaces/status
+      - namespaces/finalize
+      operations:
+      - UPDATE
+  validations:
+  - expression: |-
+      object.metadata.?labels[?'nsmith.dev/ready'] == oldObject.metadata.?labels[?'nsmith.dev/ready']
+      || request.userInfo.username == 'system:serviceaccount:nsmith-system:nsmith'
+      || authorizer.group('nsmith.dev').resource('namespacerules').check('update').allowed()
+    reason: Forbidden
+    message: "only nsmith and administrators may change the label nsmith.dev/ready"
+  - expression: |-
+      oldObject.metadata.?labels[?'nsmith.dev/ready'].orValue('') != 'false'
+      || object.metadata.?annotations[?'nsmith.dev/managed'].hasValue()
+      || !oldObject.metadata.?annotations[?'nsmith.dev/managed'].hasValue()
+      || request.userInfo.username == 'system:serviceaccount:nsmith-system:nsmith'
+      || authorizer.group('nsmith.dev').resource('namespacerules').check('update').allowed()
+    reason: Forbidden
+    message: "a namespace must keep the annotation nsmith.dev/managed while its Pods are held"
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: nsmith-ready
+  labels:
+    app.kubernetes.io/name: nsmith
+spec:
+  policyName: nsmith-ready
   validationActions:
   - Deny
 ---

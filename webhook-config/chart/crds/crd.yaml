@@ -50,7 +50,8 @@ spec:
           spec:
             description: >-
               Which namespaces the rule is for, and what they get. Values may hold the placeholders ${name},
-              ${parent}, ${match.GROUP}, ${labels.KEY} and ${user}; $${ stands for a literal ${.
+              ${parent}, ${match.GROUP}, ${labels.KEY}, ${annotations.KEY}, ${parent.labels.KEY},
+              ${parent.annotations.KEY}, ${row.COLUMN} and ${user}; $${ stands for a literal ${.
             type: object
             properties:
               priority:
@@ -148,7 +149,7 @@ spec:
               inherit:
                 description: >-
                   Keys that are enforced at the parent namespace's value. Where there is none, the namespace's
-                  own value or a default stands.
+                  own value or a default stands. A trailing * matches keys by prefix.
                 type: object
                 properties:
                   labels:
@@ -197,6 +198,71 @@ spec:
                   enforcing it would do. The default is Enforce.
                 type: string
                 enum: [Enforce, Audit]
+              includeCreators:
+                description: >-
+                  RE2 patterns, of which one must be found in the name of the user who created the namespace. One
+                  whose creator was not recorded does not match.
+                type: array
+                items:
+                  type: string
+              excludeCreators:
+                description: RE2 patterns. If one is found in the recorded creator's name, this rule does not apply.
+                type: array
+                items:
+                  type: string
+              lookup:
+                description: A table, whose cells the rule's values name as ${row.COLUMN}.
+                type: object
+                required: [key, rows]
+                properties:
+                  key:
+                    description: Chooses the row, as in ${match.team}.
+                    type: string
+                  rows:
+                    description: For each value of the key, its cells by column.
+                    type: object
+                    additionalProperties:
+                      type: object
+                      additionalProperties:
+                        type: string
+              require:
+                description: >-
+                  What a matching namespace must be like, as all rules leave it. A create that fails is refused, and
+                  so is an update that fails something new.
+                type: object
+                properties:
+                  name:
+                    description: An RE2 pattern that must be found in its name.
+                    type: string
+                  labels:
+                    description: Labels that it must have, each with an RE2 pattern for the value.
+                    type: object
+                    additionalProperties:
+                      type: string
+                  annotations:
+                    description: Annotations that it must have, each with an RE2 pattern for the value.
+                    type: object
+                    additionalProperties:
+                      type: string
+                  parent:
+                    description: Whether it must be in a tree.
+                    type: boolean
+                  row:
+                    description: Whether the lookup must have a row for it.
+                    type: boolean
+                  message:
+                    description: Added to each refusal, such as where to find help.
+                    type: string
+              protect:
+                description: >-
+                  Whether nobody may delete the namespace until it is annotated nsmith.dev/allow-delete "true". The
+                  default is false.
+                type: boolean
+              holdPods:
+                description: >-
+                  Whether a new namespace admits no Pod until the rule's resources are in place and its quotas count.
+                  The default is false.
+                type: boolean
           status:
             description: What nsmith last found out about the rule.
             type: object
@@ -210,7 +276,7 @@ spec:
                 type: integer
                 format: int32
               wouldChange:
-                description: In Audit mode, how many namespaces enforcing the rule would change.
+                description: In Audit mode, how many namespaces enforcing the rule would change or refuse.
                 type: integer
                 format: int32
               problems:

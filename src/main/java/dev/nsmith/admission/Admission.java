@@ -5,6 +5,7 @@ import dev.nsmith.model.Feature;
 import dev.nsmith.model.Key;
 import dev.nsmith.model.Keys;
 import dev.nsmith.model.Namespace;
+import dev.nsmith.model.Owner;
 import dev.nsmith.model.Settings;
 import dev.nsmith.plan.Change;
 import dev.nsmith.plan.Facts;
@@ -12,13 +13,17 @@ import dev.nsmith.plan.Plan;
 import dev.nsmith.plan.PlanInput;
 import dev.nsmith.plan.Planner;
 import dev.nsmith.plan.TakeBack;
+import dev.nsmith.plan.Unmet;
 import dev.nsmith.plan.Write;
 import dev.nsmith.util.Text;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Decides on one request. */
@@ -62,6 +67,14 @@ public final class Admission {
         if (request.isDelete()) {
             return Verdict.Admit.UNCHANGED;
         }
+        if (request.stored() != null) {
+            List<Key> guarded = Keys.GUARDED.stream()
+                    .filter(key -> request.edits(key) && (dropsHold(key) || !lookups.allows(Trust.ADMINISTER)))
+                    .toList();
+            if (!guarded.isEmpty()) {
+                return withPutBack(guarded, request.stored());
+            }
+        }
         PlanInput input = Trust.ofAnyone(request, facts);
         Plan plan = plan(input, request.stored());
         // Who is asking matters only if the record that they sent would not stand anyway.
@@ -72,20 +85,88 @@ public final class Admission {
                 Namespace baseline = request.stored() == null || Trust.bringsRecord(request)
                         ? request.namespace()
                         : request.stored();
-                return clearWithRancher(believed, plan(believed, baseline), baseline, warnings);
+                Plan trusted = plan(believed, baseline);
+                Optional<Verdict> unmet = Trust.restores(request) ? Optional.empty() : requirements(trusted);
+                return unmet.isPresent() ? unmet.get() : clearWithRancher(believed, trusted, baseline, warnings);
             }
             Optional<Verdict> refusal = lookups.refuseIfUnanswered(Trust.ADMINISTER, "send a record");
             if (refusal.isPresent()) {
                 return refusal.get();
             }
         }
-        Optional<Verdict> padded =
-                plan.problems().isEmpty() ? Optional.empty() : SizeGuard.afterPlanning(request, plan);
-        return padded.isPresent() ? padded.get() : clearWithRancher(input, plan, request.stored(), warnings);
+        Optional<Verdict> refusal = plan.problems().isEmpty()
+                ? Optional.empty()
+                : requirements(plan).or(() -> SizeGuard.afterPlanning(request, plan));
+        return refusal.isPresent() ? refusal.get() : clearWithRancher(input, plan, request.stored(), warnings);
+    }
+
+    /** Even an administrator releases a namespace only by saying so, and not by replacing all its labels. */
+    private boolean dropsHold(Key key) {
+        return key.equals(Keys.READY)
+                && request.namespace().get(key) == null
+                && "false".equals(request.storedValue(key));
+    }
+
+    /** The installation's policy would refuse the request whole, though a tool that replaces all labels means no harm. */
+    private Verdict withPutBack(List<Key> guarded, Namespace stored) {
+        Map<Key, String> keys = new HashMap<>(request.namespace().keys());
+        List<Change> putBack = guarded.stream()
+                .map(key -> new Change(
+                        key,
+                        keys.get(key),
+                        stored.get(key),
+                        new Write(Write.Cause.DERIVED, Owner.NSMITH, stored.get(key), false)))
+                .toList();
+        putBack.forEach(change -> keys.compute(change.key(), (key, sent) -> change.to()));
+        Verdict verdict =
+                new Admission(request.with(request.namespace().withKeys(keys)), facts, takeBack, lookups).decide();
+        return verdict instanceof Verdict.Admit admit
+                ? new Verdict.Admit(
+                        joined(putBack, admit.changes()),
+                        joined(putBack, admit.overridden()),
+                        joined(putBack.stream().map(Admission::warning).toList(), admit.warnings()),
+                        admit.rules())
+                : verdict;
+    }
+
+    private static <T> List<T> joined(List<T> first, List<T> second) {
+        return Stream.concat(first.stream(), second.stream()).toList();
+    }
+
+    /** What already fails is no reason to refuse, or the namespace could never be mended a step at a time. */
+    private Optional<Verdict> requirements(Plan plan) {
+        List<Unmet> unmet = plan.trace().unmet();
+        List<Unmet> before = unmet.isEmpty() || request.stored() == null
+                ? List.of()
+                : Planner.plan(PlanInput.stored(request.stored()), facts, takeBack)
+                        .trace()
+                        .unmet();
+        List<Unmet> fresh = unmet.stream().filter(each -> !each.isAmong(before)).toList();
+        if (fresh.isEmpty()) {
+            return Optional.empty();
+        }
+        String name = plan.after().name();
+        // Helm and many scripts send a bare create each time, and tolerate only this answer.
+        return Optional.of(
+                request.stored() == null && lookups.exists(name)
+                        ? new Verdict.Refuse("namespace " + name + " already exists", true)
+                        : new Verdict.Refuse(
+                                "namespace " + name + " does not meet its requirements: " + Unmet.describe(fresh)));
+    }
+
+    /** In an update, the policy would take our change of a guarded label for the requester's. The leader makes it instead. */
+    private Plan plan(PlanInput input, @Nullable Namespace baseline) {
+        Plan plan = planTakingBack(input, baseline);
+        for (Change change : request.stored() == null ? List.<Change>of() : plan.changes()) {
+            if (Keys.GUARDED.contains(change.key()) && !request.edits(change.key())) {
+                return planTakingBack(input.freezing(Keys.GUARDED), baseline);
+            }
+        }
+        return plan;
     }
 
     /** Takes back only what the request itself causes: this replica's rules may be a moment out of date. */
-    private Plan plan(PlanInput input, @Nullable Namespace baseline) {
+    private Plan planTakingBack(PlanInput input, @Nullable Namespace baseline) {
         Plan plan = Planner.plan(input, facts, takeBack);
         if (baseline == null || takenBack(plan, input).isEmpty()) {
             return plan;

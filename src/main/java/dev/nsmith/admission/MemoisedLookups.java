@@ -36,6 +36,10 @@ final class MemoisedLookups {
         return !namespaces.containsKey(name) && namespaces.put(name, server.namespace(name)) == null;
     }
 
+    boolean exists(String name) {
+        return namespaces.computeIfAbsent(name, server::namespace).isPresent();
+    }
+
     List<String> children(String name) {
         return server.children(name);
     }

@@ -29,6 +29,10 @@ public record NamespaceRequest(
         this(namespace, stored, isDelete, user, "", false);
     }
 
+    public NamespaceRequest with(Namespace other) {
+        return new NamespaceRequest(other, stored, isDelete, user, generateName, sentRecord);
+    }
+
     /** On whose behalf a create is made. */
     String creator() {
         String requester = namespace.keys().getOrDefault(REQUESTER, "");

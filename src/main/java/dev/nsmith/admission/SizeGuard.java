@@ -1,15 +1,14 @@
 package dev.nsmith.admission;
 
 import dev.nsmith.model.Key;
-import dev.nsmith.model.Problem;
-import dev.nsmith.model.Reason;
 import dev.nsmith.model.Syntax;
 import dev.nsmith.plan.Plan;
 import dev.nsmith.plan.PlanInput;
 import dev.nsmith.plan.Planner;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 
 /** Refuses a namespace that is made so large that rules could not apply to it. One that was so already may stay so. */
 final class SizeGuard {
@@ -34,17 +33,17 @@ final class SizeGuard {
                 || !Syntax.fitsAnnotations(plan.after().keys())) {
             return Optional.empty();
         }
-        List<Problem> before = request.stored() == null
-                ? List.of()
-                : Planner.plan(PlanInput.stored(request.stored()), plan.facts(), plan.takeBack())
-                        .problems();
-        return plan.problems().stream()
-                .filter(problem -> problem.reason() == Reason.TOO_LARGE || problem.reason() == Reason.NOT_RECORDED)
-                .filter(problem -> !before.contains(problem))
+        Set<Key> cramped = new TreeSet<>(plan.trace().cramped());
+        if (request.stored() != null && !cramped.isEmpty()) {
+            cramped.removeAll(Planner.plan(PlanInput.stored(request.stored()), plan.facts(), plan.takeBack())
+                    .trace()
+                    .cramped());
+        }
+        return cramped.stream()
                 .findFirst()
-                .map(problem -> new Verdict.Refuse(
+                .map(key -> new Verdict.Refuse(
                         "its annotations leave no room for what the rules set, within the limit of 256 KiB for all; shorten them ("
-                                + problem.describe() + ")"));
+                                + key + " does not fit)"));
     }
 
     private static Map<Key, String> stored(NamespaceRequest request) {

@@ -23,9 +23,9 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /** Decides how much of the record in a request to believe. */
-final class Trust {
+public final class Trust {
     /** An administrator is whoever may do this. */
-    static final ResourceAttributes ADMINISTER =
+    public static final ResourceAttributes ADMINISTER =
             new ResourceAttributes("update", "nsmith.dev", "v1", "namespacerules", "", "");
 
     private Trust() {}
@@ -93,7 +93,8 @@ final class Trust {
                 managed.undo(stored.keys()),
                 Set.of(),
                 before.wasInTree() || DerivedKeys.showsMembership(namespace),
-                true);
+                true,
+                false);
         if (request.stored() == null) {
             return input.createdBy(request.creator());
         }
@@ -108,7 +109,8 @@ final class Trust {
                 .collect(Collectors.toSet());
         Managed managed = input.record().managed();
         return input.withRecord(input.record()
-                .with(new Managed(managed.namespace(), Map.of(), managed.creator(), users, Set.of(), Map.of(), false)));
+                .with(new Managed(
+                        managed.namespace(), Map.of(), managed.creator(), users, Set.of(), Map.of(), false, Set.of())));
     }
 
     private static boolean isOurs(Owner owner, Facts facts) {

@@ -17,5 +17,9 @@ public sealed interface Verdict {
     }
 
     /** The reason says what to do instead. */
-    record Refuse(String reason) implements Verdict {}
+    record Refuse(String reason, boolean alreadyExists) implements Verdict {
+        public Refuse(String reason) {
+            this(reason, false);
+        }
+    }
 }

@@ -5,7 +5,6 @@ import dev.nsmith.caches.RancherOptions;
 import dev.nsmith.hierarchy.Tree;
 import dev.nsmith.managed.StoredRecord;
 import dev.nsmith.metrics.Metrics;
-import dev.nsmith.model.CacheStatus;
 import dev.nsmith.model.Namespace;
 import dev.nsmith.model.Owner;
 import dev.nsmith.model.Problem;
@@ -18,7 +17,6 @@ import dev.nsmith.objects.ObjectAction;
 import dev.nsmith.objects.ObjectSource;
 import dev.nsmith.objects.ObjectSources;
 import dev.nsmith.objects.Observed;
-import dev.nsmith.objects.Views;
 import dev.nsmith.plan.Change;
 import dev.nsmith.plan.Facts;
 import dev.nsmith.plan.Plan;
@@ -45,8 +43,7 @@ public final class FileSnapshot extends Snapshot {
     private FileSnapshot(Facts facts, List<Namespace> namespaces, Map<String, JsonNode> manifests) {
         super(facts, namespaces, new Metrics());
         manifests.values().forEach(managers::note);
-        this.sources =
-                ObjectSources.of(facts.settings(), new Views(() -> CacheStatus.STARTING, name -> Stream.empty()));
+        this.sources = ObjectSources.offline(facts.settings());
     }
 
     /** With null for {@code fromFiles} there are no rules, and the records are read as a cluster's. */

@@ -36,6 +36,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
             ExplainCommand.class,
             TreeCommand.class,
             CheckCommand.class,
+            TestCommand.class,
+            SchemaCommand.class,
             ManifestsCommand.class,
             CertsCommand.class,
             CompletionCommand.class,

@@ -7,11 +7,14 @@ import dev.nsmith.model.Settings;
 import dev.nsmith.util.Json;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 
 /** Every object of an installation, in an order in which they can be applied. */
 public final class Manifests {
+    private static final String ADMISSION = "admissionregistration.k8s.io/v1";
+
     private Manifests() {}
 
     public static List<JsonNode> of(Installation installation) {
@@ -22,19 +25,25 @@ public final class Manifests {
         if (installation.webhookUrl() == null) {
             objects.addAll(workload(installation));
         }
-        objects.addAll(lockPolicy(installation.settings()));
+        objects.addAll(policies(installation.settings()));
         objects.addAll(new Registrations(installation).objects());
         return objects;
     }
 
-    private static List<JsonNode> lockPolicy(Settings settings) {
+    private static List<JsonNode> policies(Settings settings) {
         // A namespace's name holds nothing that JSON or CEL would read as more than text.
         JsonNode specs =
-                Json.parse(Parts.read("lock.yaml").toString().replace("${user}", settings.serviceAccountUser()));
-        return specs.propertyStream()
-                .<JsonNode>map(spec -> Parts.object("admissionregistration.k8s.io/v1", spec.getKey(), "", "nsmith-lock")
-                        .set("spec", spec.getValue()))
-                .toList();
+                Json.parse(Parts.read("policies.yaml").toString().replace("${user}", settings.serviceAccountUser()));
+        List<JsonNode> objects = new ArrayList<>();
+        for (Map.Entry<String, JsonNode> policy : specs.properties()) {
+            ObjectNode binding = Json.object().put("policyName", policy.getKey());
+            binding.putArray("validationActions").add("Deny");
+            objects.add(Parts.object(ADMISSION, "ValidatingAdmissionPolicy", "", policy.getKey())
+                    .set("spec", policy.getValue()));
+            objects.add(Parts.object(ADMISSION, "ValidatingAdmissionPolicyBinding", "", policy.getKey())
+                    .set("spec", binding));
+        }
+        return objects;
     }
 
     private static List<JsonNode> workload(Installation installation) {

@@ -1,6 +1,5 @@
 package dev.nsmith.kubeconfig;
 
-import dev.nsmith.tls.Pem;
 import dev.nsmith.util.Json;
 import dev.nsmith.util.Text;
 import dev.nsmith.util.UserError;
@@ -12,6 +11,8 @@ import io.fabric8.kubernetes.api.model.NamedCluster;
 import io.fabric8.kubernetes.api.model.NamedContext;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.internal.KubeConfigUtils;
+import java.io.IOException;
+import java.io.Reader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -20,6 +21,10 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.yaml.snakeyaml.error.YAMLException;
+import org.yaml.snakeyaml.nodes.Node;
+import org.yaml.snakeyaml.nodes.Tag;
+import org.yaml.snakeyaml.reader.UnicodeReader;
 
 /**
  * One context of the kubeconfig files, or the Pod's ServiceAccount.
@@ -139,7 +144,15 @@ record Kubeconfig(Config merged, Cluster cluster, AuthInfo user, List<Path> file
 
     /** kubectl passes over a file that holds only comments, and fabric8 fails on it. A pipe can be read only once. */
     private static boolean isBlank(Path file) {
-        return Files.isRegularFile(file) && Pem.read(file).lines().allMatch(line -> line.matches("\\s*(#.*|---\\s*)?"));
+        if (!Files.isRegularFile(file)) {
+            return file.equals(Path.of("/dev/null"));
+        }
+        try (Reader text = new UnicodeReader(Files.newInputStream(file))) {
+            Node root = new org.yaml.snakeyaml.Yaml().compose(text);
+            return root == null || root.getTag().equals(Tag.NULL);
+        } catch (IOException | YAMLException leftToTheParser) {
+            return false;
+        }
     }
 
     private static Kubeconfig inPod() {

@@ -31,7 +31,7 @@ final class KubeconfigCheck {
         boolean caData = isSet(cluster.getCertificateAuthorityData());
         refuse(!isSet(cluster.getServer()), "its cluster has no server");
         refuse(
-                String.valueOf(cluster.getServer()).matches("(\\w+://)?[^/]*@.*"),
+                String.valueOf(cluster.getServer()).contains("@"),
                 "its server has a user in the URL, which nsmith cannot use; drop that");
         notBoth(caFile, "certificate-authority", caData, "certificate-authority-data");
         notBoth(

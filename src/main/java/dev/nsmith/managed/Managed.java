@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param creatorUsers the rules for whose sake the creator is kept
  * @param priorities each rule's, so that it keeps its place among the others while it is absent or invalid
  * @param restored whether it came from a backup, whose other objects may still be on their way
+ * @param holders the rules that hold its Pods
  */
 public record Managed(
         String namespace,
@@ -25,17 +26,19 @@ public record Managed(
         Set<Owner> creatorUsers,
         Set<OwnedKind> kinds,
         Map<Owner, Integer> priorities,
-        boolean restored) {
+        boolean restored,
+        Set<Owner> holders) {
     public static Managed empty(String namespace) {
-        return new Managed(namespace, Map.of(), null, Set.of(), Set.of(), Map.of(), false);
+        return new Managed(namespace, Map.of(), null, Set.of(), Set.of(), Map.of(), false, Set.of());
     }
 
     public boolean isEmpty() {
-        return claims.isEmpty() && creatorUsers.isEmpty() && kinds.isEmpty() && !restored;
+        return claims.isEmpty() && creatorUsers.isEmpty() && kinds.isEmpty() && !restored && holders.isEmpty();
     }
 
     public Set<Owner> owners() {
         Set<Owner> owners = new TreeSet<>(creatorUsers);
+        owners.addAll(holders);
         claims.values().forEach(claim -> owners.add(claim.owner()));
         kinds.forEach(kind -> owners.add(kind.owner()));
         return owners;
@@ -67,18 +70,18 @@ public record Managed(
     }
 
     public Managed withClaims(Map<Key, Claim> newClaims) {
-        return new Managed(namespace, newClaims, creator, creatorUsers, kinds, priorities, restored);
+        return new Managed(namespace, newClaims, creator, creatorUsers, kinds, priorities, restored, holders);
     }
 
     public Managed withCreator(@Nullable String newCreator) {
-        return new Managed(namespace, claims, newCreator, creatorUsers, kinds, priorities, restored);
+        return new Managed(namespace, claims, newCreator, creatorUsers, kinds, priorities, restored, holders);
     }
 
     public Managed withKinds(Set<OwnedKind> newKinds) {
-        return new Managed(namespace, claims, creator, creatorUsers, newKinds, priorities, restored);
+        return new Managed(namespace, claims, creator, creatorUsers, newKinds, priorities, restored, holders);
     }
 
     public Managed withRestored(boolean isRestored) {
-        return new Managed(namespace, claims, creator, creatorUsers, kinds, priorities, isRestored);
+        return new Managed(namespace, claims, creator, creatorUsers, kinds, priorities, isRestored, holders);
     }
 }

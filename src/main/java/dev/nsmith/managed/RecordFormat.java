@@ -49,6 +49,9 @@ final class RecordFormat {
                 if (managed.creatorUsers().contains(owner)) {
                     entry.put("usesCreator", true);
                 }
+                if (managed.holders().contains(owner)) {
+                    entry.put("holdsPods", true);
+                }
             }
         }
         new TreeMap<>(managed.claims()).forEach((key, claim) -> {
@@ -104,6 +107,7 @@ final class RecordFormat {
     private static Managed parse(JsonNode root) {
         Map<Key, Claim> claims = new HashMap<>();
         Set<Owner> creatorUsers = new HashSet<>();
+        Set<Owner> holders = new HashSet<>();
         Set<OwnedKind> kinds = new HashSet<>();
         Map<Owner, Integer> priorities = new HashMap<>();
         String creator = root.has("creator") ? text(root.path("creator")) : null;
@@ -115,6 +119,9 @@ final class RecordFormat {
             }
             if (creator != null && entry.path("usesCreator").asBoolean()) {
                 creatorUsers.add(owner);
+            }
+            if (entry.path("holdsPods").asBoolean()) {
+                holders.add(owner);
             }
             for (Key.Section section : Key.Section.ALL) {
                 readClaims(entry, section, owner, claims);
@@ -133,7 +140,8 @@ final class RecordFormat {
                 creatorUsers,
                 kinds,
                 priorities,
-                root.path("restored").asBoolean());
+                root.path("restored").asBoolean(),
+                holders);
     }
 
     private static void readClaims(JsonNode entry, Key.Section section, Owner owner, Map<Key, Claim> claims) {
@@ -146,7 +154,8 @@ final class RecordFormat {
             Key key = new Key(section, field.getKey());
             JsonNode replaced = entry.path("replaced").path(section.field()).path(key.name());
             // Taking back must never unset a parent, or restore a value that the API server would refuse.
-            require(!Keys.isReserved(key) && (!key.isLabel() || Syntax.isLabelValue(replaced.asText())));
+            require((!Keys.isReserved(key) || key.equals(Keys.PROTECTED))
+                    && (!key.isLabel() || Syntax.isLabelValue(replaced.asText())));
             claims.put(
                     key,
                     new Claim(

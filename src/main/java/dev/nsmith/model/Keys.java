@@ -1,16 +1,24 @@
 package dev.nsmith.model;
 
+import java.util.List;
 import java.util.Set;
 
 /** The namespace keys that mean something to nsmith itself. */
 public final class Keys {
     public static final Key NAME = Key.label("kubernetes.io/metadata.name");
     public static final Key RECORD = Key.annotation("nsmith.dev/managed");
+    /** Policies of the installation act on these two, and keep tenants from changing them. */
+    public static final Key PROTECTED = Key.label("nsmith.dev/protected");
+
+    public static final Key READY = Key.label("nsmith.dev/ready");
+    public static final List<Key> GUARDED = List.of(PROTECTED, READY);
+
     /** Velero's mark on the objects that it restores. On a namespace, an administrator says the same with it. */
     public static final Key RESTORED = Key.label("velero.io/restore-name");
 
     public static final Key PROJECT = Key.annotation("field.cattle.io/projectId");
 
+    public static final Key PROJECT_LABEL = Key.label(PROJECT.name());
     public static final Key PARENT = Key.label("dana.hns.io/parent");
     public static final Key MEMBER = Key.label("dana.hns.io/subnamespace");
     public static final Key ROLE_LABEL = Key.label("dana.hns.io/role");

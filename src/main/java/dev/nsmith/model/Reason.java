@@ -28,6 +28,8 @@ public enum Reason {
     PRUNE_PENDING,
     RETAINED,
     LABEL_SET_LATER,
+    REQUIREMENT_NOT_MET,
+    PODS_HELD,
     UNREADABLE_RECORD,
     ORPHAN,
     CYCLE,

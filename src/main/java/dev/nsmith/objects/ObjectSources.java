@@ -1,5 +1,6 @@
 package dev.nsmith.objects;
 
+import dev.nsmith.model.CacheStatus;
 import dev.nsmith.model.Feature;
 import dev.nsmith.model.Kind;
 import dev.nsmith.model.Owner;
@@ -28,6 +29,11 @@ public record ObjectSources(List<ObjectSource> sources) implements ObjectSource 
         }
         sources.addAll(List.of(new ResourcePools(), new RuleResources()));
         return new ObjectSources(sources);
+    }
+
+    /** With no cluster to ask, whatever depends on other objects is not known. */
+    public static ObjectSources offline(Settings settings) {
+        return of(settings, new Views(() -> CacheStatus.STARTING, name -> Stream.empty()));
     }
 
     @Override

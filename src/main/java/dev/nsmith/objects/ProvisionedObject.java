@@ -8,8 +8,9 @@ import org.jspecify.annotations.Nullable;
  * All that is cached of one of our objects.
  *
  * @param intact whether its label and the fields that we set are as we left them
+ * @param inForce false for a quota that limits nothing yet
  */
-public record ProvisionedObject(Mark mark, String uid, boolean intact, boolean terminating) {
+public record ProvisionedObject(Mark mark, String uid, boolean intact, boolean terminating, boolean inForce) {
     /** Null if the object is not ours. */
     public static @Nullable ProvisionedObject from(JsonNode object) {
         Mark mark = Mark.on(object);
@@ -21,7 +22,8 @@ public record ProvisionedObject(Mark mark, String uid, boolean intact, boolean t
                 mark.bounded(),
                 metadata.path("uid").asText(),
                 metadata.path("labels").has(Mark.KEY) && mark.isIntactOn(object),
-                metadata.hasNonNull("deletionTimestamp"));
+                metadata.hasNonNull("deletionTimestamp"),
+                isInForce(object));
     }
 
     boolean satisfies(DesiredObject desired) {
@@ -33,5 +35,13 @@ public record ProvisionedObject(Mark mark, String uid, boolean intact, boolean t
                 && stillOurs
                 && mark.isFor(desired)
                 && (desired.isPruned() || !mark.replaced().isObject());
+    }
+
+    /** The API server enforces a quota's status, and refuses what that has not counted yet. Only Kubernetes' own kinds are listed without their kind. */
+    private static boolean isInForce(JsonNode object) {
+        JsonNode hard = object.path("spec").path("hard");
+        return hard.isEmpty()
+                || !object.path("kind").asText("ResourceQuota").equals("ResourceQuota")
+                || hard.equals(object.at("/status/hard"));
     }
 }

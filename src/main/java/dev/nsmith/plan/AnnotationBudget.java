@@ -13,9 +13,12 @@ import dev.nsmith.model.Syntax;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -37,6 +40,7 @@ final class AnnotationBudget {
         }
         List<Problem> skipped = new ArrayList<>();
         Map<Key, Write> contested = new TreeMap<>();
+        Set<Key> cramped = new HashSet<>();
         // One at a time, and then ever more at once, since a tenant may bring thousands.
         for (int round = 0; !Syntax.fitsAnnotations(pass.after().keys()); round++) {
             List<Key> keys = costliest(pass, 1L << Math.max(0, round - 8));
@@ -53,12 +57,14 @@ final class AnnotationBudget {
                     skipped.add(skipped(key, write));
                 }
             }
+            cramped.addAll(keys);
             pass = run.apply(pass.input().freezing(keys));
         }
         Map<Key, String> keys = new HashMap<>(pass.after().keys());
         Managed managed = pass.managed();
         if (!Syntax.fitsAnnotations(keys)) {
             skipped.add(UNRECORDED);
+            cramped.add(Keys.RECORD);
             // Even if that passes the limit: making room by dropping the record would let anyone erase it.
             StoredRecord believed = input.record();
             keys.compute(
@@ -79,7 +85,7 @@ final class AnnotationBudget {
                 managed,
                 pass.objects(),
                 skipped,
-                pass.trace().withWrites(writes),
+                pass.trace().cramping(cramped, writes),
                 unchanged);
     }
 
@@ -100,7 +106,9 @@ final class AnnotationBudget {
         return write.owner().problem(Reason.TOO_LARGE, "skipped " + key + ": the annotations would pass 256 KiB");
     }
 
+    /** No more than it takes. */
     private static List<Key> costliest(Pass pass, long count) {
+        AtomicLong excess = new AtomicLong(Syntax.annotationBytes(pass.after().keys()) - Syntax.MAX_ANNOTATION_BYTES);
         return pass.changedKeys().stream()
                 .filter(key -> !key.isLabel()
                         && !key.equals(Keys.RECORD)
@@ -109,6 +117,7 @@ final class AnnotationBudget {
                         .thenComparing(Comparator.naturalOrder())
                         .reversed())
                 .limit(count)
+                .takeWhile(key -> excess.getAndAdd(-cost(pass, key) - 2 * bytes(key.name())) > 0)
                 .toList();
     }
 

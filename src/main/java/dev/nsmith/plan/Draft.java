@@ -3,6 +3,7 @@ package dev.nsmith.plan;
 import dev.nsmith.managed.Claim;
 import dev.nsmith.model.DesiredObject;
 import dev.nsmith.model.Key;
+import dev.nsmith.model.Keys;
 import dev.nsmith.model.Owner;
 import dev.nsmith.model.Problem;
 import java.util.ArrayList;
@@ -140,12 +141,13 @@ final class Draft {
         return result;
     }
 
-    /** Only a stored value can return: one that is overridden inside a request is not kept. */
+    /** Only a stored value can return: one that is overridden inside a request is not kept. Nor is a manifest's copy of our own label. */
     private @Nullable String replacedBy(Key key, Write write) {
         if (write.cause() == Write.Cause.DEFAULT || write.cause() == Write.Cause.DERIVED) {
             return null;
         }
-        boolean overridden = input.edited().contains(key) && !Objects.equals(write.value(), own.get(key));
+        boolean overridden = input.edited().contains(key)
+                && (key.equals(Keys.PROTECTED) || !Objects.equals(write.value(), own.get(key)));
         return overridden ? input.ownBefore().get(key) : own.get(key);
     }
 }

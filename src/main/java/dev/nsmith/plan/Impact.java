@@ -32,6 +32,7 @@ public final class Impact {
     private final Map<String, Integer> removed = new TreeMap<>();
     private final Map<String, Integer> deleted = new TreeMap<>();
     private final Map<String, Integer> givenBack = new TreeMap<>();
+    private int failing;
     private boolean forgets;
     private boolean unsure;
 
@@ -70,6 +71,10 @@ public final class Impact {
         List<String> warnings = new ArrayList<>();
         describe("deletes", deleted, "object", later + (adopts ? "; any that it adopted stay" : ""), warnings);
         describe("gives back, if it adopted them,", givenBack, "object", later, warnings);
+        if (failing > 0) {
+            warnings.add("this leaves " + Text.count(failing, "namespace")
+                    + " short of a requirement; they can still be edited, and nsmith plan lists them");
+        }
         if (unsure) {
             warnings.add("this rule was paused or invalid, so it may have more objects to lose than are counted here, "
                     + later + "; nsmith plan lists all");
@@ -102,6 +107,10 @@ public final class Impact {
                 (change.to() == null ? removed : overridden).merge(change.key().toString(), 1, Integer::sum);
             }
         }
+        failing += next.trace().unmet().stream()
+                        .anyMatch(unmet -> !unmet.isAmong(old.trace().unmet()))
+                ? 1
+                : 0;
         Set<DesiredObject.Id> stay = new HashSet<>(next.trace().heldObjects());
         next.objects().forEach(object -> stay.add(object.id()));
         old.objects().stream()

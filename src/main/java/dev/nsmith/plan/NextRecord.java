@@ -17,7 +17,7 @@ import java.util.Set;
 
 /** What the record should say after a pass. */
 record NextRecord(PlanInput input, Trace trace, Facts facts, TakeBack takeBack) {
-    Managed with(Map<Key, Claim> claims, List<DesiredObject> objects) {
+    Managed with(Map<Key, Claim> claims, List<DesiredObject> objects, Set<Owner> holders) {
         return new Managed(
                 input.namespace().name(),
                 claims,
@@ -25,7 +25,8 @@ record NextRecord(PlanInput input, Trace trace, Facts facts, TakeBack takeBack) 
                 creatorUsers(),
                 kinds(objects),
                 priorities(),
-                isBeingRestored());
+                isBeingRestored(),
+                holders);
     }
 
     /** Velero skips an object that exists, so a restore gets a head start. A record from another cluster shows one too. */
@@ -55,6 +56,7 @@ record NextRecord(PlanInput input, Trace trace, Facts facts, TakeBack takeBack) 
             if (recorded
                     || input.namespace().name().isEmpty()
                     || trace.applied().contains(rule)
+                    || trace.askedCreator().contains(rule)
                     || trace.undecided().contains(owner)) {
                 users.add(owner);
             }

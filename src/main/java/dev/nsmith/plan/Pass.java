@@ -17,7 +17,7 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * One run of the three steps over a namespace.
+ * One run of the steps over a namespace.
  *
  * @param settled whether another pass over the result is sure to change nothing
  */
@@ -60,10 +60,11 @@ record Pass(
             }
         });
 
+        Set<Owner> holders = ReadyStep.apply(draft, input, rules.holds(), facts.rules(), takeBack);
         Trace trace = rules.trace();
         List<DesiredObject> objects = rules.objects();
 
-        Managed managed = new NextRecord(input, trace, facts, takeBack).with(draft.newClaims(), objects);
+        Managed managed = new NextRecord(input, trace, facts, takeBack).with(draft.newClaims(), objects, holders);
 
         Map<Key, String> keys = new HashMap<>(draft.values());
         keys.compute(Keys.RECORD, (key, none) -> input.record().succeededBy(managed));

@@ -3,18 +3,23 @@ package dev.nsmith.plan;
 import static java.util.Objects.requireNonNull;
 
 import dev.nsmith.hierarchy.Position;
+import dev.nsmith.hierarchy.Tree;
 import dev.nsmith.model.Key;
 import dev.nsmith.model.Keys;
+import dev.nsmith.model.Namespace;
 import dev.nsmith.model.Problem;
 import dev.nsmith.model.Reason;
 import dev.nsmith.rules.Placeholder;
 import dev.nsmith.rules.Rule;
+import dev.nsmith.rules.Template;
+import dev.nsmith.util.Text;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The values of one rule's placeholders in one namespace, at one point of a pass. */
-record Placeholders(Rule rule, PlanInput input, Position position, Draft draft) {
+record Placeholders(Rule rule, PlanInput input, Position position, Draft draft, Tree tree) {
 
     /** The first placeholder that has no value. */
     Optional<Placeholder> gapIn(List<Placeholder> placeholders) {
@@ -35,7 +40,13 @@ record Placeholders(Rule rule, PlanInput input, Position position, Draft draft) 
         return switch (gap.type()) {
             case NAME, USER -> true;
             case PARENT -> isParentUnknown();
-            case LABELS -> position.isOrphan();
+            case LABELS, ANNOTATIONS -> position.isOrphan();
+            case PARENT_LABELS, PARENT_ANNOTATIONS ->
+                isParentUnknown() || parent().filter(Namespace::abridged).isPresent();
+            case ROW ->
+                gapIn(requireNonNull(rule.lookup()).key().placeholders())
+                        .filter(this::isUnknown)
+                        .isPresent();
             case MATCH -> false;
         };
     }
@@ -45,10 +56,38 @@ record Placeholders(Rule rule, PlanInput input, Position position, Draft draft) 
         return position.parent() == null && Position.declaredParent(input.namespace()) != null;
     }
 
+    /** Whole, unless it is too large to cache and cannot be read now. That is reported. */
+    Optional<Namespace> parent() {
+        Optional<Namespace> parent =
+                Optional.ofNullable(position.parent()).map(tree::get).map(tree::whole);
+        if (parent.filter(Namespace::abridged).isPresent()) {
+            draft.report(
+                    new Problem(
+                            Reason.UNREADABLE,
+                            rule.name(),
+                            "its parent is too large to cache and could not be read just now, so nothing new is taken from it yet"));
+        }
+        return parent;
+    }
+
+    /** What the lookup's key comes to here. */
+    Optional<String> rowKey() {
+        Template key = requireNonNull(rule.lookup()).key();
+        return gapIn(key.placeholders()).isPresent() ? Optional.empty() : Optional.of(key.render(this::valueOf));
+    }
+
+    Optional<Map<String, String>> row() {
+        return rowKey().map(requireNonNull(rule.lookup()).rows()::get);
+    }
+
     /** Reports what is skipped, unless the reconciler is about to finish it. */
     void skip(String what, Placeholder gap) {
         if (!input.namespace().name().isEmpty()) {
-            String message = "skipped " + what + ": " + gap + " has no value here";
+            String message = "skipped " + what + ": " + gap + " has no value here"
+                    + (gap.type() == Placeholder.Type.ROW && row().isEmpty()
+                            ? rowKey().map(key -> ", since the lookup has no row " + Text.quote(key))
+                                    .orElse("")
+                            : "");
             draft.report(
                     gap.equals(Placeholder.USER)
                             ? new Problem(
@@ -69,6 +108,10 @@ record Placeholders(Rule rule, PlanInput input, Position position, Draft draft) 
                         ? name
                         : draft.values().get(Key.label(placeholder.argument()));
             case USER -> input.record().managed().creator();
+            case ANNOTATIONS -> draft.values().get(placeholder.key());
+            case PARENT_LABELS, PARENT_ANNOTATIONS ->
+                parent().map(parent -> parent.get(placeholder.key())).orElse(null);
+            case ROW -> row().map(cells -> cells.get(placeholder.argument())).orElse(null);
         };
     }
 }

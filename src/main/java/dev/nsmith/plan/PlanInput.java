@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param frozen keys that must stay as they are
  * @param wasInTree whether HNS's keys on it are ours to remove
  * @param attended false in the reconciler, where no person's rights stand behind a write
+ * @param provisioned whether every object is in place for which a rule holds its Pods
  */
 public record PlanInput(
         Namespace namespace,
@@ -27,7 +28,8 @@ public record PlanInput(
         Map<Key, String> ownBefore,
         Set<Key> frozen,
         boolean wasInTree,
-        boolean attended) {
+        boolean attended,
+        boolean provisioned) {
 
     /** A namespace as the API server holds it. */
     public static PlanInput stored(Namespace namespace) {
@@ -39,21 +41,26 @@ public record PlanInput(
                 Map.of(),
                 Set.of(),
                 DerivedKeys.showsMembership(namespace),
-                true);
+                true,
+                false);
     }
 
     public PlanInput unattended() {
-        return new PlanInput(namespace, record, edited, ownBefore, frozen, wasInTree, false);
+        return new PlanInput(namespace, record, edited, ownBefore, frozen, wasInTree, false, provisioned);
+    }
+
+    public PlanInput provisioned(boolean inPlace) {
+        return new PlanInput(namespace, record, edited, ownBefore, frozen, wasInTree, attended, inPlace);
     }
 
     public PlanInput freezing(Collection<Key> keys) {
         Set<Key> all = new HashSet<>(frozen);
         all.addAll(keys);
-        return new PlanInput(namespace, record, edited, ownBefore, all, wasInTree, attended);
+        return new PlanInput(namespace, record, edited, ownBefore, all, wasInTree, attended, provisioned);
     }
 
     public PlanInput withRecord(StoredRecord believed) {
-        return new PlanInput(namespace, believed, edited, ownBefore, frozen, wasInTree, attended);
+        return new PlanInput(namespace, believed, edited, ownBefore, frozen, wasInTree, attended, provisioned);
     }
 
     public PlanInput createdBy(@Nullable String creator) {
@@ -71,6 +78,6 @@ public record PlanInput(
         Set<Key> unstored = namespace.keysDifferingFrom(planned);
         unstored.addAll(edited);
         Map<Key, String> own = edited.isEmpty() ? record.managed().undo(namespace.keys()) : ownBefore;
-        return new PlanInput(planned, stored.record, unstored, own, frozen, wasInTree, attended);
+        return new PlanInput(planned, stored.record, unstored, own, frozen, wasInTree, attended, provisioned);
     }
 }

@@ -7,6 +7,7 @@ import dev.nsmith.model.Owner;
 import dev.nsmith.model.Problem;
 import dev.nsmith.model.Reason;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -95,8 +96,10 @@ public final class Planner {
         }
 
         Set<Problem> problems = new LinkedHashSet<>(last.problems());
+        Set<Key> cramped = new HashSet<>();
         // To a later pass, a key that could not be recorded looks like the users' own.
         for (Pass pass : passes) {
+            cramped.addAll(pass.trace().cramped());
             for (Problem problem : pass.problems()) {
                 if (problem.equals(AnnotationBudget.UNRECORDED) || problem.reason() == Reason.NOT_RECORDED) {
                     problems.add(problem);
@@ -123,7 +126,7 @@ public final class Planner {
                 last.managed(),
                 last.objects(),
                 List.copyOf(problems),
-                last.trace(),
+                last.trace().cramping(cramped, last.trace().writes()),
                 input,
                 facts,
                 takeBack);

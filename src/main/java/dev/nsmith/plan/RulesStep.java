@@ -1,9 +1,12 @@
 package dev.nsmith.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.nsmith.hierarchy.Position;
 import dev.nsmith.managed.Managed;
 import dev.nsmith.model.DesiredObject;
 import dev.nsmith.model.Key;
+import dev.nsmith.model.Keys;
 import dev.nsmith.model.Namespace;
 import dev.nsmith.model.Owner;
 import dev.nsmith.model.Problem;
@@ -21,12 +24,14 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The second step: applies each matching rule in turn. A new rule field gets its effect here. */
@@ -41,6 +46,9 @@ final class RulesStep {
     private final Map<String, Match.Mismatch> mismatches = new HashMap<>();
     private final Map<DesiredObject.Id, DesiredObject> objects = new LinkedHashMap<>();
     private final List<Rule> unselected = new ArrayList<>();
+    private final List<Placeholders> requiring = new ArrayList<>();
+    private final List<PodHold> holds = new ArrayList<>();
+    private final Set<String> askedCreator = new HashSet<>();
     private ProjectStep.@Nullable Assignment project;
 
     RulesStep(Draft draft, PlanInput input, Position position, Facts facts) {
@@ -74,7 +82,7 @@ final class RulesStep {
             if (mismatch == null) {
                 applied.add(rule.name());
                 turns.add(facts.owner(rule));
-                apply(rule, new Placeholders(rule, input, position, draft));
+                apply(rule, new Placeholders(rule, input, position, draft, facts.tree()));
             } else {
                 mismatches.put(rule.name(), mismatch);
             }
@@ -104,9 +112,31 @@ final class RulesStep {
         }
     }
 
+    /** Call it once every step has run, since requirements judge the result. */
     Trace trace() {
+        List<Unmet> unmet = new ArrayList<>();
+        for (Placeholders place : requiring) {
+            unmet.addAll(Unmet.in(place, requireNonNull(place.rule().require()), facts.settings()));
+        }
+        for (Unmet each : unmet) {
+            draft.report(each.toProblem());
+        }
         return new Trace(
-                draft.own(), draft.writes(), applied, mismatches, draft.undecided(), draft.heldObjects(), turns);
+                draft.own(),
+                draft.writes(),
+                applied,
+                mismatches,
+                draft.undecided(),
+                draft.heldObjects(),
+                turns,
+                askedCreator,
+                unmet,
+                holds,
+                Set.of());
+    }
+
+    List<PodHold> holds() {
+        return holds;
     }
 
     List<DesiredObject> objects() {
@@ -130,6 +160,14 @@ final class RulesStep {
                 match.identityMismatch(namespace.name(), Objects.requireNonNullElse(namespace.created(), facts.now()));
         if (identity != null) {
             return identity;
+        }
+        if (match.needsCreator()) {
+            askedCreator.add(rule.name());
+            Match.Mismatch creator =
+                    match.creatorMismatch(input.record().managed().creator());
+            if (creator != null) {
+                return creator;
+            }
         }
         Match.Mismatch labels = match.labelMismatch(draft.values());
         if (labels != null) {
@@ -180,8 +218,26 @@ final class RulesStep {
         if (rule.rancherProject() != null) {
             project = new ProjectStep.Assignment(owner, rule.rancherProject(), placeholders);
         }
+        PodHold hold = new PodHold(owner, new ArrayList<>(), new ArrayList<>());
         for (ObjectTemplate template : rule.resources()) {
-            RuleObjects.render(template, owner, placeholders).ifPresent(object -> objects.put(object.id(), object));
+            DesiredObject object =
+                    RuleObjects.render(template, owner, placeholders).orElse(null);
+            if (object == null) {
+                hold.skipped().add(template.describe());
+            } else {
+                objects.put(object.id(), object);
+                hold.objects().add(object.id());
+            }
+        }
+        if (rule.holdPods()) {
+            holds.add(hold);
+        }
+        if (rule.protect()) {
+            // Recorded even under prune: false, like a lock, since no tenant could remove it.
+            draft.write(Keys.PROTECTED, new Write(Write.Cause.ENFORCED, owner, "true", true));
+        }
+        if (rule.require() != null) {
+            requiring.add(placeholders);
         }
     }
 
@@ -197,24 +253,24 @@ final class RulesStep {
                         draft.write(key, new Write(Write.Cause.DEFAULT, facts.owner(rule), value, rule.prune())));
     }
 
-    private void inherit(Rule rule, Key key, Placeholders placeholders) {
-        Namespace parent = position.parent() == null ? null : facts.tree().get(position.parent());
-        parent = parent == null ? null : facts.tree().whole(parent);
-        if (placeholders.isParentUnknown()) {
-            draft.hold(facts.owner(rule), key);
-        } else if (parent != null && parent.abridged()) {
-            draft.hold(facts.owner(rule), key);
-            draft.report(
-                    new Problem(
-                            Reason.UNREADABLE,
-                            rule.name(),
-                            "its parent is too large to cache and could not be read just now, so nothing new is inherited yet"));
+    private void inherit(Rule rule, Key entry, Placeholders placeholders) {
+        Owner owner = facts.owner(rule);
+        Namespace parent = placeholders.parent().orElse(null);
+        if (placeholders.isParentUnknown() || (parent != null && parent.abridged())) {
+            coveredBy(entry, input.record().managed().claims().keySet()).forEach(key -> draft.hold(owner, key));
         } else if (parent != null) {
-            Optional.ofNullable(parent.get(key))
-                    .flatMap(value -> checked(rule, key, value))
-                    .ifPresent(value ->
-                            draft.write(key, new Write(Write.Cause.INHERITED, facts.owner(rule), value, rule.prune())));
+            coveredBy(entry, parent.keys().keySet())
+                    .filter(key -> !rule.removed().contains(key))
+                    .forEach(key -> checked(rule, key, requireNonNull(parent.get(key)))
+                            .ifPresent(value ->
+                                    draft.write(key, new Write(Write.Cause.INHERITED, owner, value, rule.prune()))));
         }
+    }
+
+    private static Stream<Key> coveredBy(Key entry, Set<Key> keys) {
+        return entry.name().endsWith("*")
+                ? keys.stream().filter(key -> Rule.covers(entry, key)).sorted()
+                : Stream.of(entry).filter(keys::contains);
     }
 
     private Optional<String> render(Rule rule, Key key, Template template, Placeholders placeholders) {

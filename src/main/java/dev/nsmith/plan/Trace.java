@@ -18,6 +18,8 @@ import java.util.Set;
  * @param undecided the owners whose wishes are not known in full, so that their objects stay
  * @param heldObjects those that stay because a fact that they need is missing
  * @param turns the rules that apply or are undecided, in order
+ * @param askedCreator the rules whose match turned on the creator, either way
+ * @param cramped the annotations that lack room, with the record if that does
  */
 public record Trace(
         Map<Key, String> own,
@@ -26,7 +28,11 @@ public record Trace(
         Map<String, Match.Mismatch> mismatches,
         Set<Owner> undecided,
         Set<DesiredObject.Id> heldObjects,
-        List<Owner> turns) {
+        List<Owner> turns,
+        Set<String> askedCreator,
+        List<Unmet> unmet,
+        List<PodHold> holds,
+        Set<Key> cramped) {
 
     /** Whether the holder of an object may still want it, and would then win it from the other rule. */
     public boolean holdsAgainst(Owner holder, Owner other) {
@@ -37,7 +43,8 @@ public record Trace(
         return turns.indexOf(holder) > turns.indexOf(other);
     }
 
-    Trace withWrites(Map<Key, List<Write>> newWrites) {
-        return new Trace(own, newWrites, applied, mismatches, undecided, heldObjects, turns);
+    Trace cramping(Set<Key> keys, Map<Key, List<Write>> newWrites) {
+        return new Trace(
+                own, newWrites, applied, mismatches, undecided, heldObjects, turns, askedCreator, unmet, holds, keys);
     }
 }

@@ -1,5 +1,7 @@
 package dev.nsmith.provision;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.nsmith.admission.ResourceAttributes;
@@ -42,6 +44,7 @@ public final class ManifestCheck {
     public final Map<Finding, Reason> warnings = new LinkedHashMap<>();
 
     private final Cluster cluster;
+    private final Rule rule;
     private final Owner owner;
     private final Account account;
     private final long deadline;
@@ -60,6 +63,7 @@ public final class ManifestCheck {
 
     public ManifestCheck(Cluster cluster, Rule rule, Account account, Duration limit) {
         this.cluster = cluster;
+        this.rule = rule;
         this.owner = new Owner(rule.name(), "any");
         this.account = account;
         this.deadline = System.nanoTime() + limit.toNanos();
@@ -191,10 +195,15 @@ public final class ManifestCheck {
     }
 
     /** A digit does as a name, a label and a quantity. */
-    private static ObjectNode sample(ObjectTemplate template, String name, String digit) {
+    private ObjectNode sample(ObjectTemplate template, String name, String digit) {
         ObjectNode object = Secrets.asStored(template.render(placeholder -> switch (placeholder.type()) {
             case NAME, PARENT, USER -> name;
-            case MATCH, LABELS -> digit;
+            case ROW ->
+                requireNonNull(rule.lookup())
+                        .sample(placeholder.argument())
+                        .filter(cell -> digit.equals("1"))
+                        .orElse(digit);
+            case MATCH, LABELS, ANNOTATIONS, PARENT_LABELS, PARENT_ANNOTATIONS -> digit;
         }));
         object.withObjectProperty("metadata").put("namespace", SAMPLE_NAMESPACE);
         return object;

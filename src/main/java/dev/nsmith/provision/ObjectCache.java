@@ -34,15 +34,13 @@ final class ObjectCache implements Subscription {
         }
     }
 
-    /** For one namespace, between two looks. Anyone there can make and delete objects with a mark. */
-    private static final int MAX_FORMER = 200;
-
     private final Cluster cluster;
     private final Observer.Listener listener;
     private final Map<Kind, OfKind> kinds = new ConcurrentHashMap<>();
-    private final Map<String, Map<String, Mark>> formerMarks = new ConcurrentHashMap<>();
+    private final FormerMarks formerMarks;
 
-    ObjectCache(Cluster cluster, Observer.Listener listener) {
+    ObjectCache(Cluster cluster, FormerMarks formerMarks, Observer.Listener listener) {
+        this.formerMarks = formerMarks;
         this.cluster = cluster;
         this.listener = listener;
     }
@@ -63,21 +61,15 @@ final class ObjectCache implements Subscription {
                 return true;
             }
         }
-        return formerMarks.containsKey(namespace);
+        return !formerMarks.in(namespace).isEmpty();
     }
 
     Observed observe(String namespace) {
         // First, so that a former mark is never seen beside its object still in the cache.
-        Map<String, Mark> former = Map.copyOf(formerMarks.getOrDefault(namespace, Map.of()));
+        Map<String, Mark> former = formerMarks.in(namespace);
         Map<Kind, Observed.Cache> caches = new TreeMap<>();
         kinds.forEach((kind, cached) -> caches.put(kind, cached.in(namespace)));
         return new Observed(caches, new HashMap<>(), former);
-    }
-
-    /** Drops the former marks of the objects whose UIDs pass the test. */
-    void forget(String namespace, Predicate<String> uids) {
-        formerMarks.computeIfPresent(
-                namespace, (unused, marks) -> marks.keySet().removeIf(uids) && marks.isEmpty() ? null : marks);
     }
 
     /** Stops asking for kinds that cannot be watched and that nobody wants any more. */
@@ -103,13 +95,7 @@ final class ObjectCache implements Subscription {
             ProvisionedObject object = requireNonNull(after == null ? before : after);
             String namespace = object.mark().namespace();
             if (after == null) {
-                formerMarks.merge(
-                        namespace, new ConcurrentHashMap<>(Map.of(object.uid(), object.mark())), (marks, more) -> {
-                            if (marks.size() < MAX_FORMER) {
-                                marks.putAll(more);
-                            }
-                            return marks;
-                        });
+                formerMarks.add(kind, object);
             }
             if (watch.status() == CacheStatus.SYNCED) {
                 listener.changed(new Dependency(kind, namespace), before != null || !object.intact());

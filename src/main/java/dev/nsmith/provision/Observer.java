@@ -11,6 +11,7 @@ import dev.nsmith.cluster.Watch;
 import dev.nsmith.model.CacheStatus;
 import dev.nsmith.model.DesiredObject;
 import dev.nsmith.model.Feature;
+import dev.nsmith.model.Keys;
 import dev.nsmith.model.Kind;
 import dev.nsmith.model.Owner;
 import dev.nsmith.model.Problem;
@@ -59,6 +60,7 @@ public final class Observer implements Subscription {
     private static final long ROOM_FOR_READS = 2 << 20;
 
     private final Cluster cluster;
+    private final FormerMarks formerMarks = new FormerMarks();
     private final ObjectCache cache;
     private final NameSurvey survey;
     private final Watch<Views.Grant> grants;
@@ -69,7 +71,7 @@ public final class Observer implements Subscription {
 
     public Observer(Cluster cluster, Settings settings, Listener listener) {
         this.cluster = cluster;
-        this.cache = new ObjectCache(cluster, listener);
+        this.cache = new ObjectCache(cluster, formerMarks, listener);
         this.survey = new NameSurvey(cluster);
         this.grants = settings.has(Feature.VIEWS)
                 ? cluster.watch(Selection.all(Views.GRANT), Views.Grant::from)
@@ -134,7 +136,8 @@ public final class Observer implements Subscription {
 
     /** False for the many namespaces that neither want an object nor can have one of ours, and so need no diff. */
     public boolean concerns(Plan plan) {
-        return !plan.managed().kinds().isEmpty()
+        return plan.after().has(Keys.READY, "false")
+                || !plan.managed().kinds().isEmpty()
                 || cache.mayHaveAnyIn(plan.after().name())
                 || !sources.desired(plan).isEmpty();
     }
@@ -143,6 +146,7 @@ public final class Observer implements Subscription {
     public Diff cachedDiff(Plan plan) {
         Desired desired = sources.desired(plan);
         open(plan, desired);
+        formerMarks.want(plan.after().name(), desired.objects());
         return new Diff(plan, desired, cache.observe(plan.after().name()));
     }
 
@@ -196,13 +200,18 @@ public final class Observer implements Subscription {
                     .read()
                     .values()
                     .forEach(object -> former.remove(object.at("/metadata/uid").asText()));
-            cache.forget(diff.plan().after().name(), former::contains);
+            formerMarks.forget(diff.plan().after().name(), former::contains);
         }
     }
 
-    /** Drops what is remembered of former objects, once their namespace is in order or gone. */
+    /** Drops what is remembered of former objects, once their namespace is in order. */
     public void forget(String namespace, Predicate<String> uids) {
-        cache.forget(namespace, uids);
+        formerMarks.forget(namespace, uids);
+    }
+
+    public void gone(String namespace) {
+        formerMarks.want(namespace, List.of());
+        forget(namespace, uid -> true);
     }
 
     @Override

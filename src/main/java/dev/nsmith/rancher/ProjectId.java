@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /** A Rancher project, written {@code cluster:project}. */
 public record ProjectId(String cluster, String project) {
     public static final Key ANNOTATION = Keys.PROJECT;
-    public static final Key LABEL = Key.label("field.cattle.io/projectId");
+    public static final Key LABEL = Keys.PROJECT_LABEL;
 
     /** Null for any other text, such as a display name. The project part must also do as a label value. */
     public static @Nullable ProjectId parse(@Nullable String text) {

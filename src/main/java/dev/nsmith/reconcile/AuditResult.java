@@ -2,6 +2,7 @@ package dev.nsmith.reconcile;
 
 import dev.nsmith.model.CacheStatus;
 import dev.nsmith.model.Owner;
+import dev.nsmith.model.Problem;
 import dev.nsmith.objects.Diff;
 import dev.nsmith.objects.ObjectAction;
 import dev.nsmith.plan.Change;
@@ -9,6 +10,7 @@ import dev.nsmith.plan.Facts;
 import dev.nsmith.plan.Plan;
 import dev.nsmith.plan.PlanInput;
 import dev.nsmith.plan.Planner;
+import dev.nsmith.plan.Unmet;
 import dev.nsmith.provision.Observer;
 import dev.nsmith.rules.Rule;
 import java.time.Instant;
@@ -16,7 +18,7 @@ import java.util.List;
 import java.util.Set;
 
 /** What enforcing a rule that is in Audit mode would do to one namespace. */
-record AuditResult(String rule, boolean matches, boolean wouldChange) {
+record AuditResult(String rule, boolean matches, boolean wouldChange, List<Problem> unmet) {
     /** The audited rules that could match, or have something here to take back. */
     static List<Rule> concerning(Plan plan) {
         return plan.facts().rules().audited().stream()
@@ -31,8 +33,12 @@ record AuditResult(String rule, boolean matches, boolean wouldChange) {
                 .withRules(plan.facts().rules().enforcing(rule), plan.facts().now());
         Plan enforced = Planner.plan(PlanInput.stored(plan.after()).unattended(), facts, plan.takeBack());
         boolean matches = enforced.trace().applied().contains(rule.name());
-        if (!Change.ofKeys(enforced.changes()).isEmpty()) {
-            return new AuditResult(rule.name(), matches, true);
+        List<Problem> unmet = enforced.trace().unmet().stream()
+                .filter(each -> each.rule().equals(rule.name()))
+                .map(Unmet::toProblem)
+                .toList();
+        if (!Change.ofKeys(enforced.changes()).isEmpty() || !unmet.isEmpty()) {
+            return new AuditResult(rule.name(), matches, true, unmet);
         }
         Owner owner = facts.owner(rule);
         Diff diff = observer.diff(enforced, (read, error) -> {}, read -> {});
@@ -43,6 +49,7 @@ record AuditResult(String rule, boolean matches, boolean wouldChange) {
                 rule.name(),
                 matches,
                 diff.all(ObjectAction.Write.class).stream()
-                        .anyMatch(write -> write.owner().equals(owner)));
+                        .anyMatch(write -> write.owner().equals(owner)),
+                unmet);
     }
 }

@@ -3,6 +3,7 @@ package dev.nsmith.reconcile;
 import dev.nsmith.cluster.ApiException;
 import dev.nsmith.cluster.Cluster;
 import dev.nsmith.hierarchy.Tree;
+import dev.nsmith.model.Keys;
 import dev.nsmith.model.Namespace;
 import dev.nsmith.model.Syntax;
 import dev.nsmith.objects.Diff;
@@ -52,7 +53,10 @@ public record LivePlanner(Cluster cluster, Supplier<RuleSet> rules) {
         // The leader has the ancestors from the watch that brought the namespace, so they are no older than it.
         boolean watched = !plan.input().attended();
         Tree tree = watched ? plan.facts().tree() : liveTree(plan.facts());
-        if (removals.anyMatch(change -> !watched || change.reason().owner().isRule())
+        // The webhook that held a namespace may have seen an edit that this cache has not.
+        if ((removals.anyMatch(change -> !watched || change.reason().owner().isRule())
+                        || (plan.changeTo(Keys.READY).isPresent()
+                                && !plan.input().provisioned()))
                 && !Change.ofKeys(replan(plan, plan.input().namespace(), tree).changes())
                         .equals(keys)) {
             throw stale();
@@ -80,7 +84,7 @@ public record LivePlanner(Cluster cluster, Supplier<RuleSet> rules) {
 
     private Plan replan(Plan old, Namespace namespace, Tree tree) {
         Facts facts = old.facts();
-        PlanInput input = PlanInput.stored(namespace);
+        PlanInput input = PlanInput.stored(namespace).provisioned(old.input().provisioned());
         return Planner.plan(
                 old.input().attended() ? input : input.unattended(),
                 facts.withRules(rules.get(), Instant.now()).withTree(tree),

@@ -81,7 +81,9 @@ final class ProblemTracker {
                 of.apply(audit.rule()).matched += audit.matches() ? 1 : 0;
                 of.apply(audit.rule()).wouldChange += audit.wouldChange() ? 1 : 0;
             }
-            for (Problem problem : entry.problems()) {
+            for (Problem problem : Stream.concat(
+                            entry.problems().stream(), entry.audits.stream().flatMap(audit -> audit.unmet().stream()))
+                    .toList()) {
                 if (problem.rule() != null) {
                     of.apply(problem.rule())
                             .problems

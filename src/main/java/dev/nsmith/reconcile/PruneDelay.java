@@ -2,7 +2,9 @@ package dev.nsmith.reconcile;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.nsmith.hierarchy.DerivedKeys;
 import dev.nsmith.model.DesiredObject;
+import dev.nsmith.model.Keys;
 import dev.nsmith.model.Owner;
 import dev.nsmith.model.Problem;
 import dev.nsmith.model.Reason;
@@ -48,9 +50,12 @@ final class PruneDelay {
         Plan plan = diff.plan();
         Instant now = plan.facts().now();
         RuleSet rules = plan.facts().rules();
-        // What a rule sets without recording it looks like the users' own.
+        // What nsmith sets without recording it looks like the users' own.
         int usersKeys = plan.trace().own().entrySet().stream()
-                .filter(key -> !rules.changesUnrecorded(key.getKey()))
+                .filter(key -> !rules.changesUnrecorded(key.getKey())
+                        && !key.getKey().equals(Keys.READY)
+                        && !Keys.isTreeLabel(key.getKey())
+                        && !DerivedKeys.isHnsKey(key.getKey(), key.getValue()))
                 .mapToInt(Map.Entry::hashCode)
                 .sum();
         Map<DesiredObject.Id, Instant> due = new HashMap<>();

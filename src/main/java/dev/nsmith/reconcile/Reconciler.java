@@ -13,6 +13,7 @@ import dev.nsmith.model.Owner;
 import dev.nsmith.model.Reason;
 import dev.nsmith.model.Settings;
 import dev.nsmith.objects.Diff;
+import dev.nsmith.objects.Readiness;
 import dev.nsmith.plan.Change;
 import dev.nsmith.plan.Plan;
 import dev.nsmith.plan.PlanInput;
@@ -163,7 +164,7 @@ public final class Reconciler implements Subscription {
                 tracker.gone(name);
                 pruneDelay.forget(name);
                 triggers.dependencies.declare(name, Set.of());
-                observer.forget(name, uid -> true);
+                observer.gone(name);
             }
             return WorkQueue.Result.DONE;
         } finally {
@@ -174,11 +175,17 @@ public final class Reconciler implements Subscription {
         }
     }
 
-    private WorkQueue.Result syncKeys(Plan plan, Set<Owner> withKeys, Set<Owner> withObjects) {
-        String name = plan.after().name();
+    private WorkQueue.Result syncKeys(Plan planned, Set<Owner> withKeys, Set<Owner> withObjects) {
+        String name = planned.after().name();
         triggers.dependencies.declare(
-                name, observer.sources().dependencies(plan).collect(Collectors.toSet()));
-        Diff cached = observer.cachedDiff(plan);
+                name, observer.sources().dependencies(planned).collect(Collectors.toSet()));
+        Diff cached = observer.cachedDiff(planned);
+        Readiness readiness = Readiness.of(cached);
+        Plan plan = readiness.plan();
+        readiness
+                .quietUntil()
+                .ifPresent(end ->
+                        keys.addAfter(name, Duration.between(Instant.now(), end).plusMillis(1)));
         cached.actions().forEach(action -> withObjects.add(action.owner()));
         AuditResult.concerning(plan)
                 .forEach(rule -> withObjects.add(plan.facts().owner(rule)));
@@ -190,6 +197,7 @@ public final class Reconciler implements Subscription {
                         keys.addAfter(name, Duration.between(Instant.now(), end).plusSeconds(1)));
         SyncResult result = new SyncResult(plan, observer.sources());
         result.problems.addAll(plan.problems());
+        result.problems.addAll(readiness.problems());
         if (!plan.changes().isEmpty()) {
             triggers.expect(plan);
         }

@@ -53,15 +53,15 @@ record RuleStatus(
                 && worst.filter(each -> each.getValue().reason().isBlocking()).isEmpty();
         String reason = audit ? "Audit" : "Applied";
         String message = "matches " + Text.count(tally.matched, "namespace")
-                + (audit ? "; enforcing it would change " + tally.wouldChange : "");
+                + (audit ? "; enforcing it would change or refuse " + tally.wouldChange : "");
         if (!general.isEmpty()) {
             reason = general.get(0).reason().toString();
             message = general.stream().map(Problem::message).collect(Collectors.joining("; "));
         } else if (worst.isPresent()) {
             reason = ready
-                    ? "AppliedWithWarnings"
+                    ? audit ? reason : "AppliedWithWarnings"
                     : worst.get().getValue().reason().toString();
-            message = "namespace " + worst.get().getKey() + ": "
+            message = (audit ? message + "; " : "") + "namespace " + worst.get().getKey() + ": "
                     + Text.shorten(worst.get().getValue().message(), MAX_MESSAGE / 2) + "; problems in "
                     + Text.count(tally.problems.size(), "namespace");
         }

@@ -17,6 +17,7 @@ import dev.nsmith.model.Owner;
 import dev.nsmith.model.Resource;
 import dev.nsmith.objects.Diff;
 import dev.nsmith.objects.ObjectAction;
+import dev.nsmith.objects.Readiness;
 import dev.nsmith.plan.Change;
 import dev.nsmith.plan.Plan;
 import dev.nsmith.provision.Applier;
@@ -61,7 +62,10 @@ public record Sync(
             patch(plan, result);
             return;
         }
-        keys(plan, observer.cachedDiff(plan), result);
+        Diff cached = observer.cachedDiff(plan);
+        Readiness readiness = Readiness.of(cached);
+        result.problems.addAll(readiness.problems());
+        keys(readiness.plan(), cached, result);
         Set<Kind> emptied = objects(plan, result, diff -> Set.of());
         patch(plan.carriedOut(result.stored).forgetting(emptied), result);
     }

@@ -10,6 +10,7 @@ import dev.nsmith.objects.Diff;
 import dev.nsmith.objects.ObjectAction;
 import dev.nsmith.objects.ObjectProblems;
 import dev.nsmith.objects.ObjectSource;
+import dev.nsmith.objects.Readiness;
 import dev.nsmith.plan.Change;
 import dev.nsmith.plan.Plan;
 import java.util.ArrayList;
@@ -54,7 +55,9 @@ public final class SyncResult {
     /** Lists what a sync would do on this diff. */
     public SyncResult preview(Diff diff, Function<ObjectAction.Write, ObjectChange> changeOf) {
         List<ObjectAction.Write> writes = diff.all(ObjectAction.Write.class);
-        changes.addAll(diff.plan().forgetting(diff.emptiedKinds(writes)).changes());
+        Readiness readiness = Readiness.of(diff);
+        problems.addAll(readiness.problems());
+        changes.addAll(readiness.plan().forgetting(diff.emptiedKinds(writes)).changes());
         writes.forEach(write -> objects.add(changeOf.apply(write)));
         note(diff);
         return this;

@@ -74,7 +74,13 @@ final class KeysParser {
     }
 
     private void mention(Key key, Use use, Field field) {
-        KeySyntax.checkKey(key, field);
+        boolean prefix =
+                use == Use.INHERITED && key.name().length() > 1 && key.name().endsWith("*");
+        if (use == Use.INHERITED && key.name().equals("*")) {
+            field.error("needs a prefix before the *, as in corp.example/*");
+        } else if (!prefix || !Syntax.isKey(new Key(key.section(), key.name().replaceFirst("\\*$", "x")))) {
+            KeySyntax.checkKey(key, field);
+        }
         if (Keys.isReserved(key)) {
             field.error("this key belongs to " + owner(key) + ", and no rule may change it; drop it");
         }
@@ -83,7 +89,8 @@ final class KeysParser {
         if (earlier != null && !Set.of(earlier.use(), use).equals(Set.of(Use.DEFAULT, Use.INHERITED))) {
             field.error("contradicts " + earlier.path() + ", which names the same key; keep one of them");
         }
-        if (use != Use.DEFAULT && selectedOn.contains(key)) {
+        if (use != Use.DEFAULT
+                && selectedOn.stream().anyMatch(label -> prefix ? Rule.covers(key, label) : key.equals(label))) {
             field.error("the selector looks at this label, so the rule could undo its own match; set prune: false");
         }
     }

@@ -12,8 +12,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Which namespaces a rule is for. With no include pattern, the selector alone decides. */
 public record Match(
-        List<NamePattern> includeNames,
-        List<NamePattern> excludeNames,
+        List<TextPattern> includeNames,
+        List<TextPattern> excludeNames,
+        List<TextPattern> includeCreators,
+        List<TextPattern> excludeCreators,
         List<Requirement> selector,
         @Nullable Instant createdAfter) {
 
@@ -23,7 +25,7 @@ public record Match(
     }
 
     /** The commonest mismatch, and the least worth telling. */
-    public record OtherName(List<NamePattern> includeNames) implements Mismatch {
+    public record OtherName(List<TextPattern> includeNames) implements Mismatch {
         @Override
         public String describe() {
             return "the name matches none of includeNames " + includeNames;
@@ -42,7 +44,7 @@ public record Match(
         if (!includeNames.isEmpty() && firstMatch(includeNames, name) == null) {
             return new OtherName(includeNames);
         }
-        NamePattern veto = firstMatch(excludeNames, name);
+        TextPattern veto = firstMatch(excludeNames, name);
         if (veto != null) {
             return () -> "the name matches excludeNames pattern " + veto;
         }
@@ -50,6 +52,21 @@ public record Match(
             return () -> "the namespace was created before " + createdAfter;
         }
         return null;
+    }
+
+    public boolean needsCreator() {
+        return !includeCreators.isEmpty() || !excludeCreators.isEmpty();
+    }
+
+    /** With no creator, no pattern matches: none includes it, and none vetoes it. */
+    public @Nullable Mismatch creatorMismatch(@Nullable String creator) {
+        if (!includeCreators.isEmpty() && (creator == null || firstMatch(includeCreators, creator) == null)) {
+            return () -> creator == null
+                    ? "it has includeCreators, and the creator was not recorded"
+                    : "the creator " + Text.quote(creator) + " matches none of includeCreators " + includeCreators;
+        }
+        TextPattern veto = creator == null ? null : firstMatch(excludeCreators, creator);
+        return veto == null ? null : () -> "the creator matches excludeCreators pattern " + veto;
     }
 
     public @Nullable Mismatch labelMismatch(Map<Key, String> keys) {
@@ -91,7 +108,7 @@ public record Match(
 
     /** What a named group captured, in the first include pattern that matches and captures it. */
     public @Nullable String group(String name, String group) {
-        for (NamePattern pattern : includeNames) {
+        for (TextPattern pattern : includeNames) {
             Matcher matcher = pattern.regex().matcher(name);
             if (pattern.regex().namedGroups().containsKey(group) && matcher.find() && matcher.group(group) != null) {
                 return matcher.group(group);
@@ -100,8 +117,8 @@ public record Match(
         return null;
     }
 
-    private static @Nullable NamePattern firstMatch(List<NamePattern> patterns, String name) {
-        for (NamePattern pattern : patterns) {
+    private static @Nullable TextPattern firstMatch(List<TextPattern> patterns, String name) {
+        for (TextPattern pattern : patterns) {
             if (pattern.matches(name)) {
                 return pattern;
             }

@@ -20,14 +20,20 @@ final class MatchParser {
     static Match parse(Field spec) {
         Field include = spec.get("includeNames");
         Field selector = spec.get("selector");
+        Field creators = spec.get("includeCreators");
+        if (creators.json().isArray() && creators.json().isEmpty()) {
+            creators.error("is empty, which could mean everyone or nobody; list a pattern, or drop the field");
+        }
         if (include.json().isArray() && include.json().isEmpty()) {
             include.error("is empty, which could mean every name or none; list a pattern, such as \".*\" for all");
-        } else if (spec.json().isObject() && !include.isPresent() && !selector.isPresent()) {
+        } else if (spec.json().isObject() && !include.isPresent() && !selector.isPresent() && !creators.isPresent()) {
             spec.error("needs includeNames or selector; selector: {} matches every namespace");
         }
         return new Match(
-                NamePatterns.parse(include),
-                NamePatterns.parse(spec.get("excludeNames")),
+                PatternParser.parse(include, true),
+                PatternParser.parse(spec.get("excludeNames"), true),
+                PatternParser.parse(creators, false),
+                PatternParser.parse(spec.get("excludeCreators"), false),
                 requirements(selector),
                 instant(spec.get("createdAfter")).orElse(null));
     }

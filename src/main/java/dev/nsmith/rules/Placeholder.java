@@ -1,11 +1,12 @@
 package dev.nsmith.rules;
 
+import dev.nsmith.model.Key;
 import java.util.Locale;
 
 /**
  * One placeholder in a value.
  *
- * @param argument the group of {@code ${match.GROUP}}, the key of {@code ${labels.KEY}}, or empty
+ * @param argument what follows its type: a group, a key or a column. Empty for the others
  */
 public record Placeholder(Type type, String argument) {
     public static final Placeholder USER = new Placeholder(Type.USER, "");
@@ -15,11 +16,25 @@ public record Placeholder(Type type, String argument) {
         PARENT,
         MATCH,
         LABELS,
-        USER
+        USER,
+        ROW,
+        ANNOTATIONS,
+        PARENT_LABELS,
+        PARENT_ANNOTATIONS;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT).replace('_', '.');
+        }
+    }
+
+    /** For the types that read a label or an annotation. */
+    public Key key() {
+        return type == Type.LABELS || type == Type.PARENT_LABELS ? Key.label(argument) : Key.annotation(argument);
     }
 
     @Override
     public String toString() {
-        return "${" + type.name().toLowerCase(Locale.ROOT) + (argument.isEmpty() ? "" : "." + argument) + "}";
+        return "${" + type + (argument.isEmpty() ? "" : "." + argument) + "}";
     }
 }

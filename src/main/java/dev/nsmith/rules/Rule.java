@@ -1,6 +1,7 @@
 package dev.nsmith.rules;
 
 import dev.nsmith.model.Key;
+import dev.nsmith.model.Keys;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * A valid NamespaceRule, with its patterns and placeholders compiled.
  *
  * @param enforced {@code labels} and {@code annotations}
+ * @param inherited a name that ends in {@code *} is a prefix
  * @param prune whether what it adds is recorded, and goes when it stops applying
  */
 public record Rule(
@@ -28,7 +30,11 @@ public record Rule(
         boolean adopt,
         boolean prune,
         boolean lock,
-        Mode mode) {
+        Mode mode,
+        @Nullable Lookup lookup,
+        @Nullable Constraints require,
+        boolean protect,
+        boolean holdPods) {
     public enum Mode {
         ENFORCE,
         AUDIT
@@ -59,17 +65,35 @@ public record Rule(
                 adopt,
                 prune,
                 lock,
-                Mode.ENFORCE);
+                Mode.ENFORCE,
+                lookup,
+                require,
+                protect,
+                holdPods);
     }
 
     /** Whether it needs to know who created the namespace. */
     public boolean usesCreator() {
-        return Stream.of(
-                        enforced.values().stream(),
-                        defaults.values().stream(),
-                        Stream.ofNullable(rancherProject),
-                        resources.stream().flatMap(ObjectTemplate::templates))
-                .flatMap(Function.identity())
-                .anyMatch(template -> template.placeholders().contains(Placeholder.USER));
+        return match.needsCreator()
+                || Stream.of(
+                                Stream.ofNullable(lookup).map(Lookup::key),
+                                enforced.values().stream(),
+                                defaults.values().stream(),
+                                Stream.ofNullable(rancherProject),
+                                resources.stream().flatMap(ObjectTemplate::templates))
+                        .flatMap(Function.identity())
+                        .anyMatch(template -> template.placeholders().contains(Placeholder.USER));
+    }
+
+    /** Whether an entry of {@code inherited} stands for this key. A prefix never takes in what is not a rule's to set. */
+    public static boolean covers(Key entry, Key key) {
+        return entry.name().endsWith("*")
+                ? entry.section() == key.section()
+                        && key.name()
+                                .startsWith(
+                                        entry.name().substring(0, entry.name().length() - 1))
+                        && !Keys.isReserved(key)
+                        && !key.name().equals(ObjectMeta.LAST_APPLIED)
+                : entry.equals(key);
     }
 }

@@ -65,7 +65,7 @@ public final class RuleLint {
 
     private static boolean setsFor(Rule setter, Key label, Rule selecting) {
         Template value = setter.enforced().getOrDefault(label, setter.defaults().get(label));
-        return setter.inherited().contains(label)
+        return setter.inherited().stream().anyMatch(entry -> Rule.covers(entry, label))
                 || (value != null
                         && (!value.placeholders().isEmpty()
                                 || selecting.match().selector().stream()

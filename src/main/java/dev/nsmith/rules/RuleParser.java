@@ -33,7 +33,13 @@ public final class RuleParser {
             "adopt",
             "prune",
             "lock",
-            "mode");
+            "mode",
+            "includeCreators",
+            "excludeCreators",
+            "lookup",
+            "require",
+            "protect",
+            "holdPods");
 
     /** Far above any real manifest, and far below what would overflow the stack. */
     public static final int MAX_DEPTH = 64;
@@ -73,7 +79,9 @@ public final class RuleParser {
         Match match = MatchParser.parse(spec);
         boolean prune = spec.get("prune").flag(true);
         boolean lock = spec.get("lock").flag(false);
-        TemplateParser templates = templates(spec.get("includeNames"), match);
+        TemplateParser withoutRows = templates(spec.get("includeNames"), match);
+        Lookup lookup = Lookup.parse(spec.get("lookup"), withoutRows);
+        TemplateParser templates = lookup == null ? withoutRows : withoutRows.withColumns(lookup.columns());
         KeysParser keys = new KeysParser(templates, prune ? selectedKeys(match) : Set.of());
         return new Rule(
                 name,
@@ -88,7 +96,11 @@ public final class RuleParser {
                 spec.get("adopt").flag(false),
                 prune,
                 lock,
-                mode(spec.get("mode")));
+                mode(spec.get("mode")),
+                lookup,
+                Constraints.parse(spec.get("require"), lookup != null),
+                spec.get("protect").flag(false),
+                spec.get("holdPods").flag(false));
     }
 
     private static Rule.Mode mode(Field field) {
@@ -101,7 +113,7 @@ public final class RuleParser {
     }
 
     /** An absent one passes, since the items of a list from the API server need not repeat their type. */
-    private static void expect(Field field, String wanted) {
+    static void expect(Field field, String wanted) {
         field.text()
                 .filter(text -> !text.equals(wanted))
                 .ifPresent(text -> field.error("must be " + wanted + ", not " + Text.quote(text)));

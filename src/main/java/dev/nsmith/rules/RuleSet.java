@@ -1,9 +1,11 @@
 package dev.nsmith.rules;
 
 import dev.nsmith.model.Key;
+import dev.nsmith.model.Keys;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -21,7 +23,9 @@ public final class RuleSet {
     private final Map<String, String> invalid;
     private final Map<String, Integer> priorities;
     private final Set<Key> unrecorded;
+    private final List<Key> unrecordedPrefixes;
     private final Set<String> usingCreator;
+    private final boolean decidesAtBirth;
     private final Map<String, RuleSet> enforcing = new ConcurrentHashMap<>();
 
     /** @param invalid by name, what is wrong with each rule that exists but cannot be used */
@@ -44,7 +48,13 @@ public final class RuleSet {
                                         rule.enforced().keySet(),
                                         rule.defaults().keySet())
                                 .flatMap(Collection::stream))
-                .collect(Collectors.toSet());
+                .collect(Collectors.toCollection(HashSet::new));
+        if (rules.stream().anyMatch(rule -> rule.rancherProject() != null)) {
+            unrecorded.addAll(List.of(Keys.PROJECT, Keys.PROJECT_LABEL));
+        }
+        this.unrecordedPrefixes =
+                unrecorded.stream().filter(key -> key.name().endsWith("*")).toList();
+        this.decidesAtBirth = rules.stream().anyMatch(rule -> rule.require() != null || rule.holdPods());
         this.priorities = rules.stream().collect(Collectors.toUnmodifiableMap(Rule::name, Rule::priority));
         this.usingCreator =
                 rules.stream().filter(Rule::usesCreator).map(Rule::name).collect(Collectors.toUnmodifiableSet());
@@ -76,7 +86,7 @@ public final class RuleSet {
 
     /** Whether some rule changes this key for good, after which it looks like the users' own doing. */
     public boolean changesUnrecorded(Key key) {
-        return unrecorded.contains(key);
+        return unrecorded.contains(key) || unrecordedPrefixes.stream().anyMatch(entry -> Rule.covers(entry, key));
     }
 
     public Map<String, String> invalid() {
@@ -95,7 +105,12 @@ public final class RuleSet {
         return priorities.containsKey(name) || invalid.containsKey(name) || isAudited(name);
     }
 
-    /** The names of the rules that use {@code ${user}}. */
+    /** Whether some rule decides something in the create itself, for which the name cannot wait. */
+    public boolean decidesAtBirth() {
+        return decidesAtBirth;
+    }
+
+    /** The names of the rules that need to know the creator. */
     public Set<String> usingCreator() {
         return usingCreator;
     }

@@ -1,6 +1,6 @@
 package dev.nsmith.rules;
 
-import dev.nsmith.model.Key;
+import dev.nsmith.model.Keys;
 import dev.nsmith.model.Syntax;
 import dev.nsmith.util.Spelling;
 import dev.nsmith.util.Text;
@@ -14,17 +14,41 @@ final class TemplateParser {
     private static final String OPEN = "${";
     private static final String ESCAPED_OPEN = "$${";
     private static final String MATCH = "match.";
-    private static final String LABELS = "labels.";
-    private static final List<String> KNOWN =
-            List.of("${name}", "${parent}", "${user}", "${match.GROUP}", "${labels.KEY}");
+    private static final String ROW = "row.";
+    private static final List<Placeholder.Type> OF_KEYS = List.of(
+            Placeholder.Type.LABELS,
+            Placeholder.Type.ANNOTATIONS,
+            Placeholder.Type.PARENT_LABELS,
+            Placeholder.Type.PARENT_ANNOTATIONS);
+    private static final List<String> KNOWN = List.of(
+            "${name}",
+            "${parent}",
+            "${user}",
+            "${match.GROUP}",
+            "${labels.KEY}",
+            "${annotations.KEY}",
+            "${parent.labels.KEY}",
+            "${parent.annotations.KEY}",
+            "${row.COLUMN}");
     /** A pasted shell script has the same mistake on every line. */
     private static final int MAX_ERRORS_PER_VALUE = 10;
 
     private final Predicate<String> isCaptured;
+    private final List<String> columns;
 
     /** @param isCaptured whether an include pattern has a group of that name */
     TemplateParser(Predicate<String> isCaptured) {
+        this(isCaptured, List.of());
+    }
+
+    private TemplateParser(Predicate<String> isCaptured, List<String> columns) {
         this.isCaptured = isCaptured;
+        this.columns = columns;
+    }
+
+    /** One that also knows the columns of the rule's lookup. */
+    TemplateParser withColumns(List<String> known) {
+        return new TemplateParser(isCaptured, known);
     }
 
     /** The template that stands for exactly this text. */
@@ -78,12 +102,25 @@ final class TemplateParser {
             }
             return Optional.of(new Placeholder(Placeholder.Type.MATCH, group));
         }
-        if (inside.startsWith(LABELS)) {
-            String key = inside.substring(LABELS.length());
-            if (!Syntax.isKey(Key.label(key))) {
-                field.error(Text.quote(typed) + " does not name a valid label key");
+        if (inside.startsWith(ROW)) {
+            String column = inside.substring(ROW.length());
+            if (!columns.contains(column)) {
+                field.error(Text.quote(typed)
+                        + (columns.isEmpty()
+                                ? " needs spec.lookup with rows, and cannot be part of its key"
+                                : " names a column that no row has; " + Spelling.advise(column, columns)));
             }
-            return Optional.of(new Placeholder(Placeholder.Type.LABELS, key));
+            return Optional.of(new Placeholder(Placeholder.Type.ROW, column));
+        }
+        for (Placeholder.Type type : OF_KEYS) {
+            if (inside.startsWith(type + ".")) {
+                Placeholder placeholder = new Placeholder(type, inside.substring((type + ".").length()));
+                if (!Syntax.isKey(placeholder.key()) || placeholder.key().equals(Keys.RECORD)) {
+                    field.error(Text.quote(typed) + " does not name a valid "
+                            + placeholder.key().section().noun() + " key");
+                }
+                return Optional.of(placeholder);
+            }
         }
         return switch (inside) {
             case "name" -> Optional.of(new Placeholder(Placeholder.Type.NAME, ""));

@@ -8,6 +8,7 @@ import dev.nsmith.rules.FieldPath;
 import dev.nsmith.rules.Finding;
 import dev.nsmith.rules.ParsedRule;
 import dev.nsmith.rules.RuleParser;
+import dev.nsmith.rules.RuleTest;
 import dev.nsmith.source.CheckResult.Definition;
 import dev.nsmith.source.Diagnostic.Severity;
 import dev.nsmith.util.Text;
@@ -26,7 +27,7 @@ final class RuleCollector {
     private static final String EXPECTED = "expected a NamespaceRule, or Deckhouse's namespace-configurator settings";
 
     /** More than this means the wrong file, not a list to work through. */
-    private static final int ERRORS_PER_FILE = 1000;
+    static final int ERRORS_PER_FILE = 1000;
 
     private final Budget budget = Budget.forRules();
     private final List<Definition> definitions = new ArrayList<>();
@@ -67,9 +68,7 @@ final class RuleCollector {
         }
         InFile scan = new InFile(Diagnostic.nameOf(file));
         try {
-            byte[] content = new byte[bytes.capacity()];
-            bytes.get(0, content);
-            ObjectFiles.forEach(content, budget, scan::document);
+            ObjectFiles.forEach(RulePaths.bytesOf(bytes), budget, scan::document);
         } catch (BadFileException e) {
             scan.found.add(e.in(file));
         }
@@ -91,6 +90,9 @@ final class RuleCollector {
         void document(Document document) {
             JsonNode json = document.json();
             String kind = json.path("kind").asText("");
+            if (kind.equals(RuleTest.KIND)) {
+                return;
+            }
             boolean isRule = kind.equals(RuleParser.KIND)
                     || json.path("apiVersion").asText().startsWith("nsmith.dev/");
             String name = isRule ? json.at("/metadata/name").asText("") : "";

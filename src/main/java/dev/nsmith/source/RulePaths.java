@@ -34,6 +34,12 @@ final class RulePaths {
         this.paths = List.copyOf(paths);
     }
 
+    static byte[] bytesOf(ByteBuffer file) {
+        byte[] bytes = new byte[file.capacity()];
+        file.get(0, bytes);
+        return bytes;
+    }
+
     synchronized List<Contents> fetch() {
         Budget budget = Budget.forRules();
         return paths.stream().map(path -> fetch(path, budget)).toList();

@@ -24,8 +24,15 @@ final class Scalars extends SafeConstructor {
             SPEC.field("adopt"),
             SPEC.field("prune"),
             SPEC.field("lock"),
+            SPEC.field("protect"),
+            SPEC.field("holdPods"),
+            SPEC.field("require").field("parent"),
+            SPEC.field("require").field("row"),
+            FieldPath.ROOT.field("expect").field("refused"),
             SPEC.field("enabled"),
             FieldPath.ROOT.field(Deckhouse.SETTINGS_KEY + "Enabled"));
+    private static final List<FieldPath> MANIFESTS =
+            List.of(SPEC.field("resources"), FieldPath.ROOT.field("given").field("objects"));
     private static final Scalars LIBRARY = new Scalars();
 
     private Scalars() {
@@ -60,7 +67,7 @@ final class Scalars extends SafeConstructor {
 
     /** Nearly every field of a rule or a Namespace is text. In a rule's resources, only some are known to be. */
     private static boolean isText(FieldPath path) {
-        if (!path.isWithin(SPEC.field("resources"))) {
+        if (MANIFESTS.stream().noneMatch(path::isWithin)) {
             return !NOT_TEXT.contains(path);
         }
         FieldPath holder = path.up();

@@ -82,6 +82,9 @@ final class AdmissionResponse {
         if (refusal != null) {
             json.writeObjectFieldStart("status");
             json.writeNumberField("code", code);
+            if (code == 409) {
+                json.writeStringField("reason", "AlreadyExists");
+            }
             json.writeStringField("message", Text.printable(refusal));
             json.writeEndObject();
         }

@@ -5,6 +5,7 @@ import dev.nsmith.admission.Admission;
 import dev.nsmith.admission.Lookups;
 import dev.nsmith.admission.NamespaceRequest;
 import dev.nsmith.admission.Verdict;
+import dev.nsmith.model.Namespace;
 import dev.nsmith.model.Resource;
 import dev.nsmith.model.Settings;
 import dev.nsmith.plan.Facts;
@@ -12,6 +13,7 @@ import dev.nsmith.plan.TakeBack;
 import dev.nsmith.util.Shape;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import java.util.function.BooleanSupplier;
@@ -55,11 +57,21 @@ public record Mutator(
         if (!review.isAbout(Resource.NAMESPACES.kind())) {
             return AdmissionResponse.allow(review);
         }
-        NamespaceRequest request = review.toRequest();
+        Facts now = facts.get();
+        NamespaceRequest sent = review.toRequest();
+        NamespaceRequest request = sent.generateName().isEmpty()
+                        || !now.rules().decidesAtBirth()
+                        || now.settings().excludesAllFrom(sent.generateName())
+                ? sent
+                : named(sent);
+        String newName = request.namespace().name().equals(sent.namespace().name())
+                ? ""
+                : request.namespace().name();
         TakeBack takeBack = synced.getAsBoolean() ? TakeBack.EDITS : TakeBack.NOTHING;
-        Verdict verdict = Admission.decide(request, facts.get(), takeBack, lookups);
+        Verdict verdict = Admission.decide(request, now, takeBack, lookups);
         if (!(verdict instanceof Verdict.Admit admit)) {
-            return AdmissionResponse.refuse(review, 403, ((Verdict.Refuse) verdict).reason());
+            Verdict.Refuse refusal = (Verdict.Refuse) verdict;
+            return AdmissionResponse.refuse(review, refusal.alreadyExists() ? 409 : 403, refusal.reason());
         }
         // So that plan can try a label that the rules in force would undo.
         if (review.isDryRun() && review.fieldManager().equals(Settings.PLAN_FIELD_MANAGER)) {
@@ -67,10 +79,22 @@ public record Mutator(
         }
         AdmissionResponse response =
                 AdmissionResponse.allow(review).warning(admit.warnings()).auditing(admit.rules());
-        if (admit.changes().isEmpty()) {
+        if (admit.changes().isEmpty() && newName.isEmpty()) {
             return response;
         }
-        response = response.patching(Patches.of(review.object(), admit.changes()));
-        return review.isDryRun() ? response : response.followedBy(() -> onPatch.accept(request, admit));
+        response = response.patching(Patches.of(review.object(), admit.changes(), newName));
+        return review.isDryRun() || admit.changes().isEmpty()
+                ? response
+                : response.followedBy(() -> onPatch.accept(request, admit));
+    }
+
+    /** Draws the name as the API server would after admission, when it is too late to judge it. */
+    private static NamespaceRequest named(NamespaceRequest request) {
+        String letters = "bcdfghjklmnpqrstvwxz2456789";
+        StringBuilder name = new StringBuilder(request.generateName()
+                .substring(0, Math.min(58, request.generateName().length())));
+        ThreadLocalRandom.current().ints(5, 0, letters.length()).forEach(index -> name.append(letters.charAt(index)));
+        return request.with(
+                Namespace.named(name.toString(), request.namespace().keys()).withNameLabel());
     }
 }

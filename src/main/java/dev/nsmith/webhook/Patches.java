@@ -29,8 +29,12 @@ final class Patches {
 
     private Patches() {}
 
-    static JsonPatch of(JsonNode object, List<Change> changes) {
+    /** The new name is empty unless we chose it. */
+    static JsonPatch of(JsonNode object, List<Change> changes, String newName) {
         List<JsonPatchOperation> operations = new ArrayList<>();
+        if (!newName.isEmpty()) {
+            operations.add(new AddOperation(JsonPointer.of("metadata", "name"), TextNode.valueOf(newName)));
+        }
         for (Key.Section section : Key.Section.ALL) {
             JsonPointer map = section == Key.Section.LABEL ? LABELS : ANNOTATIONS;
             boolean hasMap = object.path("metadata").path(section.field()).isObject();

@@ -117,6 +117,16 @@ class AdmissionTest {
     }
 
     @Test
+    void withoutTheFieldsThatActAtBirthARequestAsksNothingAndKeepsItsGeneratedName() {
+        tenant.send("plain");
+        tenant.send("plain", "mine=x");
+
+        assertThat(tenant.asked).isEmpty();
+        assertThat(world.facts().rules().decidesAtBirth()).isFalse();
+        assertThat(world.keys("plain")).noneMatch(key -> key.startsWith("nsmith.dev/"));
+    }
+
+    @Test
     void whoeverRestoresANamespaceDidNotCreateIt() {
         admin.send("ns", "velero.io/restore-name=nightly");
 
@@ -134,6 +144,17 @@ class AdmissionTest {
         tenant.send("ns", "@nsmith.dev/managed-", "@padding=" + "x".repeat(Syntax.MAX_ANNOTATION_BYTES - 20));
 
         assertThat(world.record("ns")).isEqualTo(record);
+    }
+
+    @Test
+    void aNamespaceThatWasPaddedPastUsCanBeShrunkByAnyAmount() {
+        world.rule("a", "{selector: {}, annotations: {pool: shared-and-small}}");
+        for (String edit : List.of("@pool-", "@k=" + "x".repeat(Syntax.MAX_ANNOTATION_BYTES - 30), "@k=x")) {
+            Namespace stored = world.delete("ns")
+                    .store("ns", "@pool=gpu", "@k=" + "x".repeat(Syntax.MAX_ANNOTATION_BYTES - 8))
+                    .get("ns");
+            assertThat(tenant.decide(World.edited(stored, edit), stored)).isInstanceOf(Verdict.Admit.class);
+        }
     }
 
     @Test

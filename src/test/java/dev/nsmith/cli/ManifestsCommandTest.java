@@ -6,8 +6,10 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.nsmith.harness.Result;
 import dev.nsmith.harness.Trees;
 import dev.nsmith.util.Json;
+import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,6 +18,17 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ManifestsCommandTest {
+    @Test
+    void everyPolicyIsNarrowedByOneOfOurLabels() throws IOException {
+        assertThat(Trees.parseAll(Files.readString(Path.of("webhook-config/install.yaml"))))
+                .filteredOn(object -> object.path("kind").asText().equals("ValidatingAdmissionPolicy"))
+                .hasSize(4)
+                .allSatisfy(policy -> assertThat(policy.at("/spec/matchConstraints/objectSelector")
+                                        .toString()
+                                + policy.at("/spec/matchConstraints/namespaceSelector"))
+                        .contains("nsmith.dev/"));
+    }
+
     @Test
     void theCommittedCopiesAreCurrent() {
         assertThat(Path.of("webhook-config/install.yaml"))

@@ -95,9 +95,11 @@ class ManualTest {
 
     @Test
     void everyExamplePassesCheck(@TempDir Path folder) throws IOException {
-        List<String> examples = new ArrayList<>(
-                filesIn("webhook-config/examples").map(ManualTest::read).toList());
-        assertThat(examples).hasSize(6);
+        List<String> examples = new ArrayList<>(filesIn("webhook-config/examples")
+                .filter(path -> path.endsWith(".yaml"))
+                .map(ManualTest::read)
+                .toList());
+        assertThat(examples).hasSize(10);
         pages().flatMap(page -> find("(?s)```yaml\n(.*?)```", read(page)).stream())
                 .filter(block -> block.contains("kind: NamespaceRule") || block.contains("configurations:"))
                 .forEach(examples::add);

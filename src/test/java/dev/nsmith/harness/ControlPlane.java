@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.assertj.core.annotation.CheckReturnValue;
 
 /** A real etcd and kube-apiserver, with RBAC and an audit log, that listen and dial on loopback only. */
@@ -117,10 +118,17 @@ public final class ControlPlane implements AutoCloseable {
     }
 
     /** Without it no namespace finishes deleting, nothing is garbage-collected and ClusterRoles do not aggregate. */
-    public void startControllerManager() {
+    public void startControllerManager(String... more) {
         Child manager = server(Tool.CONTROLLER_MANAGER)
                 .with("--kubeconfig=" + kubeconfigFor(controllerToken), "--secure-port=0", "--leader-elect=false")
-                .with("--controllers=namespace,garbagecollector,serviceaccount,clusterrole-aggregation")
+                .with("--controllers="
+                        + String.join(
+                                ",",
+                                Stream.concat(
+                                                Stream.of(
+                                                        "namespace,garbagecollector,serviceaccount,clusterrole-aggregation"),
+                                                Stream.of(more))
+                                        .toList()))
                 .with("--kube-api-qps=500", "--kube-api-burst=500")
                 .start();
         others.add(manager);

@@ -59,7 +59,7 @@ class ExamplesIT {
     @Test
     void everyExampleAppliesWithoutAWarningAndIsReady() {
         assertThat(applied.err()).isEmpty();
-        assertThat(api.list(Api.RULES)).hasSize(10).allSatisfy(rule -> furniture.awaitReady(Trees.name(rule), "True "));
+        assertThat(api.list(Api.RULES)).hasSize(15).allSatisfy(rule -> furniture.awaitReady(Trees.name(rule), "True "));
     }
 
     @Test
@@ -155,7 +155,7 @@ class ExamplesIT {
     private static String[] flagsInComments() throws IOException {
         List<String> flags = new ArrayList<>();
         try (Stream<Path> files = Files.list(EXAMPLES)) {
-            for (Path file : files.toList()) {
+            for (Path file : files.filter(Files::isRegularFile).toList()) {
                 Files.readAllLines(file).stream()
                         .filter(line -> line.startsWith(NEEDS))
                         .forEach(line -> flags.addAll(

@@ -225,7 +225,7 @@ class KubeconfigIT {
                         .err())
                 .contains("merge key");
         assertThat(Product.nsmith("tree")
-                        .env("KUBECONFIG", kubeconfig("server: 'https://ann:hunter2@127.0.0.1:1'", "token: TOKEN"))
+                        .env("KUBECONFIG", kubeconfig("server: 'https://ann:hunter2/a@127.0.0.1:1'", "token: TOKEN"))
                         .run()
                         .err())
                 .contains("a user in the URL")
@@ -243,8 +243,8 @@ class KubeconfigIT {
     void ofSeveralFilesTheFirstThatSaysSomethingWins() {
         Path first =
                 Io.write(FOLDER.resolve("first"), "users: [{name: u, user: {token: %s, as: bob}}]".formatted(token));
-        String files = FOLDER.resolve("none") + ":" + first + ":" + Io.write(FOLDER.resolve("empty"), "# nothing\n")
-                + ":" + kubeconfig("server: 'URL', certificate-authority: ca.crt", "token: TOKEN");
+        String files = FOLDER.resolve("none") + ":" + first + ":" + Io.write(FOLDER.resolve("empty"), "\uFEFF--- # Å\n")
+                + ":/dev/null:" + kubeconfig("server: 'URL', certificate-authority: ca.crt", "token: TOKEN");
         Path astray = Io.write(FOLDER.resolve("astray"), "current-context: gone");
 
         compare("bob", command -> command.env("KUBECONFIG", files));

@@ -43,7 +43,8 @@ class RecordFormatTest {
                         new OwnedKind(TEAMS, Kind.of("v1", "ResourceQuota")),
                         new OwnedKind(TEAMS, Kind.of("networking.k8s.io/v1", "NetworkPolicy"))),
                 Map.of(TEAMS, -5),
-                false);
+                false,
+                Set.of());
 
         assertThat(RecordFormat.read(VERSION_1, "app").managed()).isEqualTo(managed);
         assertThat(RecordFormat.write(managed)).isEqualTo(VERSION_1);
@@ -109,7 +110,7 @@ class RecordFormatTest {
                     Key.annotation("k" + claims.size()),
                     Claim.on(value, new Owner("r" + claims.size() % 2, "i"), creator + value));
         }
-        Managed managed = new Managed("app", claims, creator, Set.of(TEAMS), Set.of(), Map.of(), false);
+        Managed managed = new Managed("app", claims, creator, Set.of(TEAMS), Set.of(), Map.of(), false, Set.of());
 
         assertThat(RecordFormat.read(RecordFormat.write(managed), "app").managed())
                 .isEqualTo(managed);

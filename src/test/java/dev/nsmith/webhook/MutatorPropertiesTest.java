@@ -33,7 +33,7 @@ class MutatorPropertiesTest {
         Plan plan = world.reconcile("ns");
 
         JsonNode patched = Json.MAPPER
-                .readValue(Json.bytes(Patches.of(object, plan.changes())), JsonPatch.class)
+                .readValue(Json.bytes(Patches.of(object, plan.changes(), "")), JsonPatch.class)
                 .apply(object);
 
         assertThat(Namespace.from(patched).keys()).isEqualTo(plan.after().keys());

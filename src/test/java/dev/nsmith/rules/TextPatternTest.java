@@ -9,7 +9,7 @@ import java.util.Random;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 
-class NamePatternTest {
+class TextPatternTest {
     private static final List<String> PARTS = List.of(
             "a",
             "b",
@@ -42,7 +42,7 @@ class NamePatternTest {
             String name =
                     random.ints(random.nextInt(4), 0, 3).mapToObj(PARTS::get).collect(Collectors.joining());
             try {
-                NamePattern pattern = NamePattern.of(Pattern.compile(text));
+                TextPattern pattern = TextPattern.of(Pattern.compile(text));
                 assertThat(pattern.matches(name))
                         .as("%s on %s", text, name)
                         .isEqualTo(pattern.regex().matcher(name).find());

@@ -10,8 +10,8 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 
-/** Compiles the patterns of {@code includeNames} and {@code excludeNames}. */
-final class NamePatterns {
+/** Compiles a rule's patterns. Those {@code ofNames} are for a namespace's name, and the others for any text. */
+final class PatternParser {
     /** RE2/J unrolls repeats and has no limit of its own, so that ((a{999}){999}){999} would exhaust the heap. */
     private static final int MAX_SIZE = 2000;
 
@@ -24,14 +24,18 @@ final class NamePatterns {
             Pattern.DOTALL);
     private static final Pattern GLOB = Pattern.compile("\\^?[-a-z0-9*]*\\*[-a-z0-9*]*\\$?");
 
-    private NamePatterns() {}
+    private PatternParser() {}
 
-    static List<NamePattern> parse(Field list) {
-        List<NamePattern> patterns = new ArrayList<>();
+    static Optional<TextPattern> one(Field field, boolean ofNames) {
+        return field.text().flatMap(text -> compile(text, field, ofNames)).map(TextPattern::of);
+    }
+
+    static List<TextPattern> parse(Field list, boolean ofNames) {
+        List<TextPattern> patterns = new ArrayList<>();
         int size = 0;
         for (Field item : list.items()) {
-            Optional<Pattern> pattern = item.text().flatMap(text -> compile(text, item));
-            pattern.map(NamePattern::of).ifPresent(patterns::add);
+            Optional<Pattern> pattern = item.text().flatMap(text -> compile(text, item, ofNames));
+            pattern.map(TextPattern::of).ifPresent(patterns::add);
             size += pattern.map(Pattern::programSize).orElse(0);
             if (size > MAX_LIST_SIZE) {
                 list.error(
@@ -42,7 +46,7 @@ final class NamePatterns {
         return List.copyOf(patterns);
     }
 
-    private static Optional<Pattern> compile(String text, Field field) {
+    private static Optional<Pattern> compile(String text, Field field, boolean ofNames) {
         if (text.length() > MAX_SIZE || isTooLargeUnrolled(text)) {
             field.error("is over the limit of " + MAX_SIZE
                     + " characters, with repeats written out; split it into several patterns, or lower the counts");
@@ -53,9 +57,9 @@ final class NamePatterns {
             if (GLOB.matches(text)) {
                 field.warn(Text.quote(text) + " looks like a glob, but is a regular expression, in which * repeats"
                         + " the character before it; for the glob's meaning write " + fromGlob(text));
-            } else if (text.isEmpty()) {
+            } else if (ofNames && text.isEmpty()) {
                 field.warn("an empty pattern matches every name");
-            } else if (text.chars().anyMatch(character -> character <= ' ' || character > '~')) {
+            } else if (ofNames && text.chars().anyMatch(character -> character <= ' ' || character > '~')) {
                 field.warn(Text.quote(text) + " holds a space or another character that no namespace name has");
             }
             return Optional.of(pattern);

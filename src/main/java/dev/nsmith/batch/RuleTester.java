@@ -1,0 +1,132 @@
+package dev.nsmith.batch;
+
+import dev.nsmith.admission.Admission;
+import dev.nsmith.admission.Lookups;
+import dev.nsmith.admission.NamespaceRequest;
+import dev.nsmith.admission.ResourceAttributes;
+import dev.nsmith.admission.Trust;
+import dev.nsmith.admission.Verdict;
+import dev.nsmith.caches.RancherOptions;
+import dev.nsmith.hierarchy.Tree;
+import dev.nsmith.model.DesiredObject;
+import dev.nsmith.model.Key;
+import dev.nsmith.model.Namespace;
+import dev.nsmith.model.Settings;
+import dev.nsmith.objects.ObjectSources;
+import dev.nsmith.objects.Subset;
+import dev.nsmith.plan.Facts;
+import dev.nsmith.plan.PlanInput;
+import dev.nsmith.plan.Planner;
+import dev.nsmith.plan.TakeBack;
+import dev.nsmith.rancher.Rancher;
+import dev.nsmith.report.TestReport;
+import dev.nsmith.rules.RuleSet;
+import dev.nsmith.rules.RuleTest;
+import dev.nsmith.source.RuleTestFiles;
+import dev.nsmith.util.Text;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a RuleTest through the webhook's own decision, with no cluster. */
+public record RuleTester(Settings settings, RancherOptions rancher, RuleSet rules) {
+    public TestReport.Result run(RuleTestFiles.Located located) {
+        RuleTest test = located.test();
+        Facts facts = factsWith(test.existing());
+        Verdict verdict = Admission.decide(
+                new NamespaceRequest(test.namespace(), null, false, test.creator()),
+                facts,
+                TakeBack.EDITS,
+                new AsTenant(facts.tree()));
+        return new TestReport.Result(
+                test.name(),
+                located.file(),
+                located.line(),
+                verdict instanceof Verdict.Refuse refusal ? refusal.reason() : "",
+                differences(test, facts, verdict));
+    }
+
+    private List<String> differences(RuleTest test, Facts facts, Verdict verdict) {
+        if (!(verdict instanceof Verdict.Admit admit)) {
+            return test.refused()
+                    ? List.of()
+                    : List.of("expected it to be admitted, but it is refused: " + ((Verdict.Refuse) verdict).reason());
+        }
+        if (test.refused()) {
+            return List.of("expected it to be refused, but it is admitted");
+        }
+        Map<Key, String> keys = new HashMap<>(test.namespace().keys());
+        admit.changes().forEach(change -> keys.compute(change.key(), (key, old) -> change.to()));
+        List<String> differences = new ArrayList<>();
+        test.keys().forEach((key, expected) -> {
+            if (!expected.equals(Optional.ofNullable(keys.get(key)))) {
+                differences.add(key + ": expected " + shown(expected.orElse(null)) + ", got " + shown(keys.get(key)));
+            }
+        });
+        List<DesiredObject> objects = settings.excludes(test.namespace().name())
+                ? List.of()
+                : ObjectSources.offline(settings)
+                        .desired(Planner.plan(PlanInput.stored(test.namespace().withKeys(keys)), facts, TakeBack.EDITS))
+                        .objects();
+        test.objects()
+                .forEach(expected -> differences.addAll(
+                        Subset.differences(expected, objects, test.namespace().name())));
+        if (!differences.isEmpty()) {
+            admit.warnings().forEach(warning -> differences.add("warning: " + warning));
+        }
+        return differences;
+    }
+
+    private static String shown(@Nullable String value) {
+        return value == null ? "none" : Text.quote(value);
+    }
+
+    /** The namespaces that exist have had the rules applied too, parents first. */
+    private Facts factsWith(List<Namespace> existing) {
+        Map<String, Namespace> all = new HashMap<>();
+        existing.forEach(namespace -> all.put(namespace.name(), namespace));
+        List<Namespace> managed = all.values().stream()
+                .filter(namespace -> !settings.excludes(namespace.name()))
+                .toList();
+        Tree tree = Tree.of(managed).withLookup(name -> settings.excludes(name) ? null : all.get(name));
+        Facts facts = new Facts(
+                settings,
+                Facts.installation("test", true),
+                rules,
+                tree,
+                new Rancher(List.of(), rancher.projects(), all::get, false),
+                Instant.now());
+        managed.stream()
+                .sorted(Comparator.comparing(
+                        namespace -> facts.positionOf(namespace).ancestors().size()))
+                .toList()
+                .forEach(namespace -> all.put(
+                        namespace.name(),
+                        Planner.plan(PlanInput.stored(namespace), facts, TakeBack.EDITS)
+                                .after()));
+        return facts;
+    }
+
+    /** Someone who may join any parent, and is no administrator. */
+    private record AsTenant(Tree tree) implements Lookups {
+        @Override
+        public Optional<Boolean> allows(ResourceAttributes access) {
+            return Optional.of(!access.equals(Trust.ADMINISTER));
+        }
+
+        @Override
+        public Optional<Namespace> namespace(String name) {
+            return Optional.ofNullable(tree.get(name));
+        }
+
+        @Override
+        public List<String> children(String name) {
+            return List.of();
+        }
+    }
+}

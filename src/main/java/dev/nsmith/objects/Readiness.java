@@ -1,0 +1,86 @@
+package dev.nsmith.objects;
+
+import dev.nsmith.model.CacheStatus;
+import dev.nsmith.model.DesiredObject;
+import dev.nsmith.model.Keys;
+import dev.nsmith.model.Owner;
+import dev.nsmith.model.Problem;
+import dev.nsmith.model.Reason;
+import dev.nsmith.plan.Plan;
+import dev.nsmith.plan.Planner;
+import dev.nsmith.plan.PodHold;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+
+/**
+ * Decides whether a held namespace is released.
+ *
+ * @param plan the one to carry out, which releases it if that is due
+ * @param problems why it stays held
+ * @param quietUntil a hold is usual until then, and not reported
+ */
+public record Readiness(Plan plan, List<Problem> problems, Optional<Instant> quietUntil) {
+    private static final Duration USUAL = Duration.ofSeconds(10);
+
+    public static Readiness of(Diff diff) {
+        Plan plan = diff.plan();
+        Instant created = plan.after().created();
+        if (created == null || !plan.after().has(Keys.READY, "false")) {
+            return new Readiness(plan, List.of(), Optional.empty());
+        }
+        List<Problem> problems = new ArrayList<>();
+        for (PodHold hold : plan.trace().holds()) {
+            Stream.concat(
+                            hold.skipped().stream().map(what -> what + " is skipped here"),
+                            hold.objects().stream().flatMap(id -> lackOf(id, diff).stream()))
+                    .reduce((first, second) -> first + ", and " + second)
+                    .ifPresent(why -> problems.add(held(hold.owner(), why)));
+        }
+        Set<Owner> silent = new TreeSet<>(plan.managed().holders());
+        plan.trace().holds().forEach(hold -> silent.remove(hold.owner()));
+        // Another installation reports its own.
+        silent.stream()
+                .filter(owner -> owner.installation().equals(plan.facts().installation()))
+                .forEach(owner -> problems.add(
+                        held(owner, "the rule that holds them is absent or invalid, or cannot be judged here yet")));
+        if (problems.isEmpty() && silent.isEmpty() && !plan.trace().holds().isEmpty()) {
+            return new Readiness(
+                    Planner.plan(plan.input().provisioned(true), plan.facts(), plan.takeBack()),
+                    problems,
+                    Optional.empty());
+        }
+        Optional<Instant> quiet =
+                Optional.of(created.plus(USUAL)).filter(plan.facts().now()::isBefore);
+        return new Readiness(plan, quiet.isPresent() ? List.of() : problems, quiet);
+    }
+
+    /** Whichever rule's version of the object won. */
+    private static Optional<String> lackOf(DesiredObject.Id id, Diff diff) {
+        DesiredObject wanted = diff.plan().objects().stream()
+                .filter(object -> object.id().equals(id))
+                .findAny()
+                .orElseThrow();
+        Observed.Cache cache = diff.observed().cache(wanted.kind());
+        Optional<ProvisionedObject> ours = cache.ours().stream()
+                .filter(object -> cache.status() == CacheStatus.SYNCED
+                        && object.mark().name().equals(id.name())
+                        && !object.terminating()
+                        && object.satisfies(wanted))
+                .findAny();
+        return ours.isEmpty()
+                ? Optional.of(id + " is missing, changed or someone else's")
+                : ours.get().inForce()
+                        ? Optional.empty()
+                        : Optional.of(id + " has not been counted by the quota controller");
+    }
+
+    private static Problem held(Owner owner, String why) {
+        return owner.problem(Reason.PODS_HELD, "Pods are held, because " + why);
+    }
+}

@@ -1,0 +1,202 @@
+package dev.nsmith.it;
+
+import static dev.nsmith.it.Furniture.configMapNamed;
+import static dev.nsmith.it.Furniture.spec;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.nsmith.harness.Api;
+import dev.nsmith.harness.ClusterExtension;
+import dev.nsmith.harness.Io;
+import dev.nsmith.harness.Reply;
+import dev.nsmith.harness.Serve;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** The two labels on which the installation's policies act. */
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+class ProtectAndHoldIT {
+    private static final String READY = "nsmith.dev/ready";
+    private static final String PROTECTED = "nsmith.dev/protected";
+    private static final String POD =
+            "{apiVersion: v1, kind: Pod, metadata: {namespace: %s, name: p}, spec: {containers: [{name: c, image: none}]}}";
+
+    @RegisterExtension
+    static final ClusterExtension cluster = new ClusterExtension();
+
+    private static final Furniture furniture = new Furniture(cluster);
+    private static Api api;
+    private static Api alice;
+    private static Serve serve;
+
+    @BeforeAll
+    static void install() {
+        api = cluster.api();
+        cluster.install();
+        serve = cluster.serve("--take-back-after=0s");
+        alice = cluster.tenant("alice").attempt();
+        api.createNamespace("held-before");
+        cluster.applyRule(
+                "held",
+                spec(
+                        "held-",
+                        "holdPods: true,",
+                        "{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: deny}, spec: {podSelector: {}}}",
+                        "{apiVersion: v1, kind: ResourceQuota, metadata: {name: q}, spec: {hard: {pods: '5', limits.example.com/never-counted: '1'}}}"));
+    }
+
+    /** No quota controller runs yet. */
+    @Test
+    @Order(1)
+    void aNamespaceThatStaysHeldSaysWhyAndNoTenantReleasesIt() {
+        cluster.applyRule("gap", spec("gap", "holdPods: true,", configMapNamed("${labels.absent}")));
+        assertThat(alice.createNamespace("held-stuck", READY + "=true").labels())
+                .containsEntry(READY, "false");
+        assertThat(alice.create("{apiVersion: v1, kind: Namespace, metadata: {generateName: gap-}}")
+                        .labels())
+                .containsEntry(READY, "false");
+        alice.createNamespace("gap").ok();
+        assertThat(alice.createNamespace("free", READY + "=false").labels()).doesNotContainKey(READY);
+        assertThat(api.labels("held-before")).doesNotContainKey(READY);
+        assertThat(api.createNamespace("held-restored", READY + "=false", "velero.io/restore-name=a")
+                        .labels())
+                .containsEntry(READY, "true");
+
+        assertThat(alice.label("held-stuck", READY + "=true", "mine=x").labels())
+                .containsEntry(READY, "false")
+                .containsEntry("mine", "x");
+        assertThat(api.label("held-stuck", READY + "-").labels()).containsEntry(READY, "false");
+        assertThat(alice.patch(
+                                Api.NAMESPACES + "/held-stuck/status",
+                                "{metadata: {labels: {%s: 'true'}}}".formatted(READY))
+                        .message())
+                .contains("only nsmith and administrators");
+        assertThat(api.attempt().create(POD.formatted("held-stuck")).message())
+                .contains("kubectl get events -n held-stuck --field-selector reason=PodsHeld");
+        await().untilAsserted(() -> assertThat(whyHeld("held-stuck"))
+                .contains("ResourceQuota q has not been counted")
+                .doesNotContain("NetworkPolicy"));
+        await().untilAsserted(() -> assertThat(whyHeld("gap")).contains("is skipped here"));
+
+        serve.stop();
+        assertThat(List.of(READY + "=true", READY + "-"))
+                .allSatisfy(edit -> assertThat(alice.label("held-stuck", edit).message())
+                        .contains("only nsmith and administrators"));
+        assertThat(api.attempt().create(POD.formatted("held-stuck")).succeeded())
+                .isFalse();
+        assertThat(alice.annotate("held-stuck", "nsmith.dev/managed-").message())
+                .contains("while its Pods are held");
+        api.delete(Api.RULES + "/gap");
+        serve.start();
+        await().until(() -> api.labels("gap").get(READY).equals("true"));
+
+        cluster.controlPlane().startControllerManager("resourcequota", "deployment", "replicaset");
+        cluster.kubectl(
+                        "wait",
+                        "namespace",
+                        "held-stuck",
+                        "--timeout=60s",
+                        "--for=jsonpath={.metadata.labels.nsmith\\.dev/ready}=true")
+                .ok();
+    }
+
+    @Test
+    @Order(2)
+    void noPodIsAdmittedBeforeItsPolicyExistsAndItsQuotaCountsIt() {
+        AtomicInteger refusals = new AtomicInteger();
+        Api.inParallel(100, index -> {
+            String name = alice.createNamespace("held-" + index).ok().name();
+            long deadline = System.nanoTime() + Io.PATIENCE.toNanos();
+            Reply pod = api.attempt().create(POD.formatted(name));
+            for (; !pod.succeeded() && System.nanoTime() < deadline; refusals.incrementAndGet()) {
+                pod = api.attempt().create(POD.formatted(name));
+            }
+
+            // All kinds share etcd's one counter, so versions give the order of the writes.
+            JsonNode policy = api.get("/apis/networking.k8s.io/v1/namespaces/" + name + "/networkpolicies/deny");
+            assertThat(policy.at("/metadata/resourceVersion").asLong(Long.MAX_VALUE))
+                    .isLessThan(pod.ok().body().at("/metadata/resourceVersion").asLong());
+
+            JsonNode quota = api.get(Furniture.core(name, "resourcequotas", "q"));
+            assertThat(quota.at("/status/hard/pods").asText()).isEqualTo("5");
+            // The API server writes a quota only when it charges a request to it.
+            assertThat(quota.at("/metadata/managedFields").findValuesAsText("manager"))
+                    .contains("kube-apiserver");
+        });
+        assertThat(refusals).hasValueGreaterThan(100);
+    }
+
+    @Test
+    @Order(3)
+    void aDeploymentInTheSameFileGetsItsPodsAndSomeoneElsesObjectKeepsANamespaceHeld() {
+        cluster.kubectl("apply", "-f", "-").stdin("""
+                apiVersion: v1
+                kind: Namespace
+                metadata: {name: held-app}
+                ---
+                apiVersion: apps/v1
+                kind: Deployment
+                metadata: {name: app, namespace: held-app}
+                spec:
+                  replicas: 2
+                  selector: {matchLabels: {a: b}}
+                  template: {metadata: {labels: {a: b}}, spec: {containers: [{name: c, image: none}]}}
+                """).ok();
+        await().until(() -> api.list(Api.NAMESPACES + "/held-app/pods").size() == 2);
+
+        String named = spec("taken", "holdPods: true, mode: %s,", configMapNamed("${labels.map}"));
+        cluster.applyRule("taken", named.formatted("Enforce"));
+        api.createNamespace("taken");
+        api.create("{apiVersion: v1, kind: ConfigMap, metadata: {namespace: taken, name: theirs}}");
+        api.label("taken", "map=theirs");
+        await().untilAsserted(() ->
+                assertThat(whyHeld("taken")).contains("ConfigMap theirs is missing, changed or someone else's"));
+        cluster.applyRule("taken", named.formatted("Audit"));
+        await().until(() -> api.labels("taken").get(READY).equals("true"));
+    }
+
+    @Test
+    @Order(4)
+    void aProtectedNamespaceSurvivesUntilItIsAnnotatedTakenBackOrUninstalled() {
+        cluster.applyRule("prod", "{selector: {matchLabels: {env: prod}}, protect: true}");
+        cluster.applyRule("vault", "{includeNames: [^vault$], protect: true, prune: false}");
+        assertThat(alice.createNamespace("prod-a", "env=prod").labels()).containsEntry(PROTECTED, "true");
+        List.of("prod-b", "vault").forEach(api::createNamespace);
+        alice.label("prod-b", "env=prod").ok();
+        await().until(() -> api.labels("prod-b").containsKey(PROTECTED));
+        assertThat(alice.label("prod-b", PROTECTED + "-").labels()).containsKey(PROTECTED);
+
+        serve.stop();
+        assertThat(cluster.kubectl("delete", "namespace", "prod-a").run().err())
+                .contains("first annotate it nsmith.dev/allow-delete=true");
+        assertThat(alice.label("prod-a", PROTECTED + "-").message()).contains("only nsmith and administrators");
+        alice.annotate("prod-a", "nsmith.dev/allow-delete=true").ok();
+        alice.delete(Api.NAMESPACES + "/prod-a").ok();
+        furniture.awaitGone(Api.NAMESPACES + "/prod-a");
+
+        api.delete(Api.RULES + "/vault");
+        serve.start();
+        await().until(() -> api.attempt().delete(Api.NAMESPACES + "/vault").succeeded());
+
+        serve.stop();
+        assertThat(api.attempt().delete(Api.NAMESPACES + "/prod-b").succeeded()).isFalse();
+        cluster.kubectl("delete", "--wait=false", "-f", "-")
+                .stdin(cluster.nsmith("manifests", "--webhook-url", cluster.webhookUrl())
+                        .ok()
+                        .out())
+                .ok();
+        await().until(() -> api.attempt().delete(Api.NAMESPACES + "/prod-b").succeeded());
+    }
+
+    private static String whyHeld(String namespace) {
+        return api.list(Api.NAMESPACES + "/" + namespace + "/events?fieldSelector=reason=PodsHeld")
+                .toString();
+    }
+}

@@ -1,0 +1,11 @@
+# Production cannot be deleted by accident, even by an administrator. Needs no flag of nsmith manifests.
+#
+# To delete one on purpose:
+#   kubectl annotate namespace product-pay-prod nsmith.dev/allow-delete=true
+apiVersion: nsmith.dev/v1
+kind: NamespaceRule
+metadata:
+  name: protect-production
+spec:
+  includeNames: ['^product-[a-z0-9]+-prod$']
+  protect: true
