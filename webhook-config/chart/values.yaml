@@ -6,7 +6,7 @@ image:
   pullPolicy: IfNotPresent
 imagePullSecrets: []
 
-# Any of hierarchy, brokers, views, policies. Permissions follow this list.
+# Any of hierarchy, brokers, views, policies, pull-secrets. Permissions follow this list.
 features: [hierarchy, brokers]
 # Never touched, beside kube-system, kube-public, kube-node-lease and the release's namespace.
 # A trailing * matches any rest, as in "openshift-*".
@@ -21,6 +21,10 @@ rules: {}
 allowKinds: []
 # ClusterRoles that rules may bind with a RoleBinding.
 allowBind: []
+# The names of the Secrets that rules may copy and provision. nsmith can read no other.
+allowSecrets: []
+# Whether rules may copy Roles, and bindings to them. This is close to cluster-admin.
+allowRoles: false
 
 # For ordinary requests while nsmith is down: Ignore admits them, Fail refuses them.
 failurePolicy: Ignore

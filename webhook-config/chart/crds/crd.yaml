@@ -263,6 +263,76 @@ spec:
                   Whether a new namespace admits no Pod until the rule's resources are in place and its quotas count.
                   The default is false.
                 type: boolean
+              copy:
+                description: >-
+                  Objects to copy into each matching namespace. A copy holds exactly its source's content, follows it,
+                  and is pruned like a resource.
+                type: array
+                items:
+                  type: object
+                  required: [apiVersion, kind]
+                  properties:
+                    apiVersion:
+                      description: Of the kind, such as v1.
+                      type: string
+                    kind:
+                      description: A namespaced kind, such as Secret.
+                      type: string
+                    name:
+                      description: The object's name. It is required with from, and takes no placeholder.
+                      type: string
+                    from:
+                      description: The namespace of the one object to copy.
+                      type: string
+                    fromAncestors:
+                      description: >-
+                        Whether to copy from each ancestor, of which the highest wins. Without a name or a selector,
+                        this takes the objects that are labelled nsmith.dev/share "true".
+                      type: boolean
+                    selector:
+                      description: Selects the ancestors' objects by their labels. {} selects all.
+                      type: object
+                      x-kubernetes-map-type: atomic
+                      properties:
+                        matchLabels:
+                          description: Labels that the object must have, with exactly these values.
+                          type: object
+                          additionalProperties:
+                            type: string
+                        matchExpressions:
+                          description: Requirements that must all hold.
+                          type: array
+                          items:
+                            type: object
+                            required: [key, operator]
+                            properties:
+                              key:
+                                description: The label to look at.
+                                type: string
+                              operator:
+                                description: How the label is compared.
+                                type: string
+                                enum: [In, NotIn, Exists, DoesNotExist]
+                              values:
+                                description: At least one for In and NotIn; none for Exists and DoesNotExist.
+                                type: array
+                                items:
+                                  type: string
+              pullSecrets:
+                description: Image pull secrets to add to the namespace's ServiceAccounts. It needs the feature pull-secrets.
+                type: object
+                required: [names]
+                properties:
+                  names:
+                    description: The Secrets' names.
+                    type: array
+                    items:
+                      type: string
+                  serviceAccounts:
+                    description: RE2 patterns, of which one must be found in an account's name. The default is all.
+                    type: array
+                    items:
+                      type: string
           status:
             description: What nsmith last found out about the rule.
             type: object

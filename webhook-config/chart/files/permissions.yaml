@@ -38,6 +38,14 @@ provisioning:
   kinds: [resourcequotas, limitranges, networkpolicies.networking.k8s.io, configmaps, serviceaccounts]
   verbs: [get, list, watch, create, update, delete]
 
+# With the allowed names. Such a grant can create only by a server-side apply, which is a patch.
+allowSecrets:
+- {apiGroups: [""], resources: [secrets], verbs: [get, list, watch, create, update, patch, delete]}
+
+allowRoles:
+- {apiGroups: [rbac.authorization.k8s.io], resources: [roles], verbs: [get, list, watch, create, update, delete, escalate, bind]}
+- {apiGroups: [rbac.authorization.k8s.io], resources: [rolebindings], verbs: [get, list, watch, create, update, delete]}
+
 features:
   hierarchy:
   - {apiGroups: [dana.hns.io], resources: [subnamespaces], verbs: [get, list, watch, patch]}
@@ -68,6 +76,8 @@ features:
   - apiGroups: [cluster.open-cluster-management.io]
     resources: [placements, placementdecisions, managedclusters]
     verbs: [get, list, watch]
+  pull-secrets:
+  - {apiGroups: [""], resources: [serviceaccounts], verbs: [patch]}
 
 # Not nsmith's own: an administrator binds it in a namespace to let a team add and remove children there.
 subnamespaceEditor:

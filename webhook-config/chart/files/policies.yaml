@@ -1,108 +1,123 @@
-# What must hold while nsmith is down: the specs of its ValidatingAdmissionPolicies, by name. Both the chart and
-# `nsmith manifests` are made from this file. Each has a selector, so a request that involves none of the labels runs none.
+# What must hold while nsmith is down: the specs of its ValidatingAdmissionPolicies, by the part that needs them.
+# Both the chart and `nsmith manifests` are made from this file. Each is narrowed, so that other requests run none.
 
-# Keeps Pods out of a namespace until its objects are in place.
-nsmith-hold:
-  failurePolicy: Fail
-  matchConstraints:
-    namespaceSelector:
-      matchLabels: {nsmith.dev/ready: "false"}
-    resourceRules:
-    - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [CREATE]}
-  validations:
-  - expression: "false"
-    reason: Forbidden
-    messageExpression: >-
-      'nsmith holds Pods until the objects of this namespace are in place (label nsmith.dev/ready), so try again; if it stays held, kubectl get events -n '
-      + request.namespace + ' --field-selector reason=PodsHeld says why'
+always:
+  # Keeps Pods out of a namespace until its objects are in place.
+  nsmith-hold:
+    failurePolicy: Fail
+    matchConstraints:
+      namespaceSelector:
+        matchLabels: {nsmith.dev/ready: "false"}
+      resourceRules:
+      - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [CREATE]}
+    validations:
+    - expression: "false"
+      reason: Forbidden
+      messageExpression: >-
+        'nsmith holds Pods until the objects of this namespace are in place (label nsmith.dev/ready), so try again; if it stays held, kubectl get events -n '
+        + request.namespace + ' --field-selector reason=PodsHeld says why'
 
-# Keeps tenants from changing the objects of a rule with lock: true.
-nsmith-lock:
-  failurePolicy: Fail
-  matchConstraints:
-    objectSelector:
-      matchExpressions:
-      - {key: nsmith.dev/locked, operator: Exists}
-    resourceRules:
-    - apiGroups: [""]
-      apiVersions: [v1]
-      # A write of the status can also change labels.
-      resources: [resourcequotas, resourcequotas/status, limitranges, configmaps, secrets]
-      operations: [CREATE, UPDATE, DELETE]
-    - apiGroups: [networking.k8s.io]
-      apiVersions: [v1]
-      resources: [networkpolicies]
-      operations: [CREATE, UPDATE, DELETE]
-    - apiGroups: [rbac.authorization.k8s.io]
-      apiVersions: [v1]
-      resources: [roles, rolebindings]
-      operations: [CREATE, UPDATE, DELETE]
-  validations:
-  - expression: |-
-      request.userInfo.username == '${user}'
-      || has(request.subResource) && request.subResource == 'status'
-        && object.metadata.?labels == oldObject.metadata.?labels
-        && object.metadata.?annotations == oldObject.metadata.?annotations
-      || has(namespaceObject.metadata.deletionTimestamp)
-      || authorizer.group('nsmith.dev').resource('namespacerules').check('update').allowed()
-    reason: Forbidden
-    message: >-
-      a NamespaceRule locks this object (label nsmith.dev/locked); ask an administrator to change the rule
+  # Keeps tenants from changing the objects of a rule with lock: true.
+  nsmith-lock:
+    failurePolicy: Fail
+    matchConstraints:
+      objectSelector:
+        matchExpressions:
+        - {key: nsmith.dev/locked, operator: Exists}
+      resourceRules:
+      - apiGroups: [""]
+        apiVersions: [v1]
+        # A write of the status can also change labels.
+        resources: [resourcequotas, resourcequotas/status, limitranges, configmaps, secrets]
+        operations: [CREATE, UPDATE, DELETE]
+      - apiGroups: [networking.k8s.io]
+        apiVersions: [v1]
+        resources: [networkpolicies]
+        operations: [CREATE, UPDATE, DELETE]
+      - apiGroups: [rbac.authorization.k8s.io]
+        apiVersions: [v1]
+        resources: [roles, rolebindings]
+        operations: [CREATE, UPDATE, DELETE]
+    validations:
+    - expression: |-
+        request.userInfo.username == '${user}'
+        || has(request.subResource) && request.subResource == 'status'
+          && object.metadata.?labels == oldObject.metadata.?labels
+          && object.metadata.?annotations == oldObject.metadata.?annotations
+        || has(namespaceObject.metadata.deletionTimestamp)
+        || authorizer.group('nsmith.dev').resource('namespacerules').check('update').allowed()
+      reason: Forbidden
+      message: >-
+        a NamespaceRule locks this object (label nsmith.dev/locked); ask an administrator to change the rule
 
-# Keeps everyone from deleting a namespace by accident, and tenants from lifting that.
-nsmith-protect:
-  failurePolicy: Fail
-  matchConstraints:
-    objectSelector:
-      matchExpressions:
-      - {key: nsmith.dev/protected, operator: Exists}
-    resourceRules:
-    - apiGroups: [""]
-      apiVersions: [v1]
-      resources: [namespaces, namespaces/status, namespaces/finalize]
-      operations: [UPDATE, DELETE]
-  validations:
-  - expression: |-
-      request.operation != 'DELETE'
-      || oldObject.metadata.labels['nsmith.dev/protected'] != 'true'
-      || has(oldObject.metadata.deletionTimestamp)
-      || oldObject.metadata.?annotations[?'nsmith.dev/allow-delete'].orValue('') == 'true'
-    reason: Forbidden
-    message: >-
-      this namespace is protected (label nsmith.dev/protected); to delete it, first annotate it nsmith.dev/allow-delete=true
-  - expression: |-
-      request.operation == 'DELETE'
-      || object.metadata.?labels[?'nsmith.dev/protected'] == oldObject.metadata.?labels[?'nsmith.dev/protected']
-      || request.userInfo.username == '${user}'
-      || authorizer.group('nsmith.dev').resource('namespacerules').check('update').allowed()
-    reason: Forbidden
-    message: only nsmith and administrators may change the label nsmith.dev/protected
+  # Keeps everyone from deleting a namespace by accident, and tenants from lifting that.
+  nsmith-protect:
+    failurePolicy: Fail
+    matchConstraints:
+      objectSelector:
+        matchExpressions:
+        - {key: nsmith.dev/protected, operator: Exists}
+      resourceRules:
+      - apiGroups: [""]
+        apiVersions: [v1]
+        resources: [namespaces, namespaces/status, namespaces/finalize]
+        operations: [UPDATE, DELETE]
+    validations:
+    - expression: |-
+        request.operation != 'DELETE'
+        || oldObject.metadata.labels['nsmith.dev/protected'] != 'true'
+        || has(oldObject.metadata.deletionTimestamp)
+        || oldObject.metadata.?annotations[?'nsmith.dev/allow-delete'].orValue('') == 'true'
+      reason: Forbidden
+      message: >-
+        this namespace is protected (label nsmith.dev/protected); to delete it, first annotate it nsmith.dev/allow-delete=true
+    - expression: |-
+        request.operation == 'DELETE'
+        || object.metadata.?labels[?'nsmith.dev/protected'] == oldObject.metadata.?labels[?'nsmith.dev/protected']
+        || request.userInfo.username == '${user}'
+        || authorizer.group('nsmith.dev').resource('namespacerules').check('update').allowed()
+      reason: Forbidden
+      message: only nsmith and administrators may change the label nsmith.dev/protected
 
-# Keeps tenants from releasing their own namespace.
-nsmith-ready:
-  failurePolicy: Fail
-  matchConstraints:
-    objectSelector:
-      matchExpressions:
-      - {key: nsmith.dev/ready, operator: Exists}
-    resourceRules:
-    - apiGroups: [""]
-      apiVersions: [v1]
-      resources: [namespaces, namespaces/status, namespaces/finalize]
-      operations: [UPDATE]
-  validations:
-  - expression: |-
-      object.metadata.?labels[?'nsmith.dev/ready'] == oldObject.metadata.?labels[?'nsmith.dev/ready']
-      || request.userInfo.username == '${user}'
-      || authorizer.group('nsmith.dev').resource('namespacerules').check('update').allowed()
-    reason: Forbidden
-    message: only nsmith and administrators may change the label nsmith.dev/ready
-  # The record says which rules hold it, and who created it.
-  - expression: |-
-      oldObject.metadata.?labels[?'nsmith.dev/ready'].orValue('') != 'false'
-      || object.metadata.?annotations[?'nsmith.dev/managed'].hasValue()
-      || !oldObject.metadata.?annotations[?'nsmith.dev/managed'].hasValue()
-      || request.userInfo.username == '${user}'
-      || authorizer.group('nsmith.dev').resource('namespacerules').check('update').allowed()
-    reason: Forbidden
-    message: a namespace must keep the annotation nsmith.dev/managed while its Pods are held
+  # Keeps tenants from releasing their own namespace.
+  nsmith-ready:
+    failurePolicy: Fail
+    matchConstraints:
+      objectSelector:
+        matchExpressions:
+        - {key: nsmith.dev/ready, operator: Exists}
+      resourceRules:
+      - apiGroups: [""]
+        apiVersions: [v1]
+        resources: [namespaces, namespaces/status, namespaces/finalize]
+        operations: [UPDATE]
+    validations:
+    - expression: |-
+        object.metadata.?labels[?'nsmith.dev/ready'] == oldObject.metadata.?labels[?'nsmith.dev/ready']
+        || request.userInfo.username == '${user}'
+        || authorizer.group('nsmith.dev').resource('namespacerules').check('update').allowed()
+      reason: Forbidden
+      message: only nsmith and administrators may change the label nsmith.dev/ready
+    # The record says which rules hold it, and who created it.
+    - expression: |-
+        oldObject.metadata.?labels[?'nsmith.dev/ready'].orValue('') != 'false'
+        || object.metadata.?annotations[?'nsmith.dev/managed'].hasValue()
+        || !oldObject.metadata.?annotations[?'nsmith.dev/managed'].hasValue()
+        || request.userInfo.username == '${user}'
+        || authorizer.group('nsmith.dev').resource('namespacerules').check('update').allowed()
+      reason: Forbidden
+      message: a namespace must keep the annotation nsmith.dev/managed while its Pods are held
+
+allowSecrets:
+  # Kubernetes fills a Secret of this type with a token of any ServiceAccount, whatever the Secret is called.
+  nsmith-no-tokens:
+    failurePolicy: Fail
+    matchConstraints:
+      resourceRules:
+      - {apiGroups: [""], apiVersions: [v1], resources: [secrets], operations: [CREATE]}
+    matchConditions:
+    - {name: by-nsmith, expression: "request.userInfo.username == '${user}'"}
+    validations:
+    - expression: object.type != 'kubernetes.io/service-account-token'
+      reason: Forbidden
+      message: nsmith may not make a ServiceAccount's token

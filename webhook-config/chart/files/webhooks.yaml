@@ -75,3 +75,19 @@ validating:
   failurePolicy: Ignore
   rules:
   - {apiGroups: [nsmith.dev], apiVersions: [v1], resources: [namespacerules], operations: [CREATE, UPDATE, DELETE], scope: Cluster}
+
+# Further entries, by the feature that needs them. One without a failurePolicy gets the installation's.
+features:
+  pull-secrets:
+    mutating:
+    - path: /pull-secrets
+      entry:
+        name: pull-secrets.nsmith.dev
+        admissionReviewVersions: [v1]
+        sideEffects: None
+        timeoutSeconds: 5
+        failurePolicy: Ignore
+        rules:
+        - {apiGroups: [""], apiVersions: [v1], resources: [serviceaccounts], operations: [CREATE], scope: Namespaced}
+        matchConditions:
+        - {name: managed-namespace, expression: "!(${excluded})"}

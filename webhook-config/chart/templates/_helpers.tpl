@@ -18,7 +18,7 @@ labels:
 {{- fail "features: views needs hierarchy; add it to the list" }}
 {{- end }}
 {{- $chosen := list }}
-{{- range list "hierarchy" "brokers" "views" "policies" }}
+{{- range list "hierarchy" "brokers" "views" "policies" "pull-secrets" }}
 {{- if has . $.Values.features }}{{ $chosen = append $chosen . }}{{ end }}
 {{- end }}
 {{- join "," $chosen }}
@@ -29,6 +29,21 @@ service:
   name: nsmith
   namespace: {{ .root.Release.Namespace | quote }}
   path: {{ .path }}
+{{- end }}
+
+{{/* The entries of one type that the chosen features need. */}}
+{{- define "nsmith.featureWebhooks" -}}
+{{- range include "nsmith.features" .root | splitList "," | compact }}
+{{- range dig . $.type list $.parts.features }}
+{{- $entry := merge .entry (dict "failurePolicy" $.root.Values.failurePolicy) }}
+{{- range $entry.matchConditions }}
+{{- $_ := set . "expression" (replace "${excluded}" (replace "request.name" "request.namespace" $.excluded) .expression) }}
+{{- end }}
+- {{ toYaml $entry | indent 2 | trim }}
+  clientConfig:
+    {{- include "nsmith.clientConfig" (dict "root" $.root "path" .path) | nindent 4 }}
+{{- end }}
+{{- end }}
 {{- end }}
 
 {{- define "nsmith.registrationMetadata" -}}

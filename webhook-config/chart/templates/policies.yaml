@@ -1,5 +1,8 @@
 {{- $user := printf "system:serviceaccount:%s:nsmith" .Release.Namespace }}
-{{- range $name, $spec := .Files.Get "files/policies.yaml" | replace "${user}" $user | fromYaml }}
+{{- $groups := .Files.Get "files/policies.yaml" | replace "${user}" $user | fromYaml }}
+{{- $specs := $groups.always }}
+{{- if .Values.allowSecrets }}{{ $specs = merge $specs $groups.allowSecrets }}{{ end }}
+{{- range $name, $spec := $specs }}
 {{- $binding := dict "policyName" $name "validationActions" (list "Deny") }}
 {{- range $kind, $each := dict "ValidatingAdmissionPolicy" $spec "ValidatingAdmissionPolicyBinding" $binding }}
 ---

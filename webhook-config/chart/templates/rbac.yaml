@@ -8,6 +8,12 @@
 {{- range include "nsmith.features" . | splitList "," | compact }}
 {{- $cluster = concat $cluster (get $parts.features .) }}
 {{- end }}
+{{- with .Values.allowSecrets }}
+{{- $cluster = append $cluster (set (first $parts.allowSecrets) "resourceNames" (uniq .)) }}
+{{- end }}
+{{- if .Values.allowRoles }}
+{{- $cluster = concat $cluster $parts.allowRoles }}
+{{- end }}
 {{- $kinds := concat $parts.provisioning.kinds (.Values.allowKinds | default list) }}
 {{- if .Values.allowBind }}
 {{- $kinds = append $kinds "rolebindings.rbac.authorization.k8s.io" }}

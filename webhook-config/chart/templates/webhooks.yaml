@@ -33,6 +33,7 @@ webhooks:
     expression: |-
       {{- ternary .withHierarchy .withoutHierarchy $hierarchy | replace "${excluded}" $excluded | replace "${user}" $user | nindent 6 }}
 {{- end }}
+{{- include "nsmith.featureWebhooks" (dict "root" . "parts" $parts "excluded" $excluded "type" "mutating") }}
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration
@@ -42,3 +43,4 @@ webhooks:
 - {{ toYaml $parts.validating | indent 2 | trim }}
   clientConfig:
     {{- include "nsmith.clientConfig" (dict "root" . "path" "/validate") | nindent 4 }}
+{{- include "nsmith.featureWebhooks" (dict "root" . "parts" $parts "excluded" $excluded "type" "validating") }}

@@ -40,15 +40,17 @@ public final class FileSnapshot extends Snapshot {
     private final FieldManagers managers = new FieldManagers();
     private final ObjectSource sources;
 
-    private FileSnapshot(Facts facts, List<Namespace> namespaces, Map<String, JsonNode> manifests) {
+    private FileSnapshot(
+            Facts facts, List<Namespace> namespaces, Map<String, JsonNode> manifests, List<JsonNode> objects) {
         super(facts, namespaces, new Metrics());
         manifests.values().forEach(managers::note);
-        this.sources = ObjectSources.offline(facts.settings());
+        this.sources = ObjectSources.offline(facts.settings(), objects);
     }
 
     /** With null for {@code fromFiles} there are no rules, and the records are read as a cluster's. */
     public static FileSnapshot read(Path file, Settings settings, RancherOptions options, @Nullable RuleSet fromFiles) {
-        Map<String, JsonNode> manifests = namespacesIn(file);
+        List<JsonNode> objects = ObjectFiles.read(file);
+        Map<String, JsonNode> manifests = namespacesIn(file, objects);
         Map<String, Namespace> all = new TreeMap<>();
         manifests.forEach(
                 (name, manifest) -> all.put(name, Namespace.from(manifest).withNameLabel()));
@@ -61,7 +63,8 @@ public final class FileSnapshot extends Snapshot {
         return new FileSnapshot(
                 new Facts(settings, installation, rules, Tree.of(namespaces), rancher, Instant.now()),
                 namespaces,
-                manifests);
+                manifests,
+                objects);
     }
 
     @Override
@@ -91,10 +94,10 @@ public final class FileSnapshot extends Snapshot {
     @Override
     public void close() {}
 
-    /** Other kinds are passed over, so that a whole rendered chart can be given. */
-    private static Map<String, JsonNode> namespacesIn(Path file) {
+    /** Other kinds count only as sources of copies, so that a whole rendered chart can be given. */
+    private static Map<String, JsonNode> namespacesIn(Path file, List<JsonNode> objects) {
         Map<String, JsonNode> manifests = new HashMap<>();
-        for (JsonNode object : ObjectFiles.read(file)) {
+        for (JsonNode object : objects) {
             if (object.path("kind").asText().equals("Namespace")) {
                 String name = object.path("metadata").path("name").asText("");
                 Syntax.requireNamespaceName("--namespaces " + file, name);

@@ -70,7 +70,7 @@ public record RuleTester(Settings settings, RancherOptions rancher, RuleSet rule
         });
         List<DesiredObject> objects = settings.excludes(test.namespace().name())
                 ? List.of()
-                : ObjectSources.offline(settings)
+                : ObjectSources.offline(settings, test.others())
                         .desired(Planner.plan(PlanInput.stored(test.namespace().withKeys(keys)), facts, TakeBack.EDITS))
                         .objects();
         test.objects()

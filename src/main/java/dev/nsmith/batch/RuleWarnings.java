@@ -40,6 +40,11 @@ final class RuleWarnings {
                 .all()
                 .forEach(rule -> RuleLint.excluded(rule, facts.settings())
                         .ifPresent(why -> problems.add(new Problem(Reason.EXCLUDED, rule.name(), why))));
+        facts.rules()
+                .all()
+                .forEach(rule -> RuleLint.featuresOff(rule, facts.settings())
+                        .forEach(finding ->
+                                problems.add(new Problem(Reason.FEATURE_OFF, rule.name(), finding.describe()))));
         return problems;
     }
 

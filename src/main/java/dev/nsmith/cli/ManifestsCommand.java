@@ -49,6 +49,18 @@ final class ManifestsCommand implements Callable<Integer> {
     private List<String> bindableRoles = new ArrayList<>();
 
     @Option(
+            names = "--allow-secret",
+            paramLabel = "NAME",
+            split = ",",
+            description = "Let rules copy and provision Secrets of this name, and no others. Repeatable.")
+    private List<String> allowedSecrets = new ArrayList<>();
+
+    @Option(
+            names = "--allow-roles",
+            description = "Let rules copy Roles and bindings to them. This is close to cluster-admin.")
+    private boolean allowRoles;
+
+    @Option(
             names = "--webhook-url",
             paramLabel = "URL",
             description = "Register this base URL and leave out the Deployment, to run serve outside the cluster.")
@@ -73,6 +85,8 @@ final class ManifestsCommand implements Callable<Integer> {
                 failurePolicy == FailurePolicy.Fail,
                 stripped(allowedKinds),
                 stripped(bindableRoles),
+                stripped(allowedSecrets),
+                allowRoles,
                 webhookUrl);
         PrintWriter out = spec.commandLine().getOut();
         Manifests.of(installation).forEach(object -> out.print(Yaml.document(object)));

@@ -1,5 +1,7 @@
 package dev.nsmith.cli;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.nsmith.admission.Lookups;
 import dev.nsmith.caches.Caches;
 import dev.nsmith.caches.RancherOptions;
 import dev.nsmith.certs.Certificates;
@@ -24,8 +26,10 @@ import dev.nsmith.util.Subscription;
 import dev.nsmith.util.Text;
 import dev.nsmith.webhook.AdmissionLog;
 import dev.nsmith.webhook.ApiLookups;
+import dev.nsmith.webhook.Endpoint;
 import dev.nsmith.webhook.HttpServer;
 import dev.nsmith.webhook.Mutator;
+import dev.nsmith.webhook.PullSecretInjector;
 import dev.nsmith.webhook.RuleValidator;
 import dev.nsmith.webhook.WarmUp;
 import dev.nsmith.webhook.WebhookServer;
@@ -35,10 +39,13 @@ import java.security.KeyStore;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiFunction;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -91,19 +98,20 @@ final class Service {
         AdmissionLog log = new AdmissionLog(
                 new Contention(Clock.systemUTC(), metrics),
                 own(new EventRecorder(cluster, metrics, Settings.NAME + "-webhook")));
+        BiFunction<JsonNode, Duration, Lookups> lookups =
+                (user, left) -> new ApiLookups(cluster, metrics, caches, user, left);
         Mutator mutator = new Mutator(
                 () -> caches.facts(rules.current()),
                 () -> caches.isSynced() && rules.isSynced(),
-                (user, left) -> new ApiLookups(cluster, metrics, caches, user, left),
+                lookups,
                 log::admitted);
+        Map<String, Endpoint> routes = new HashMap<>(Map.of(
+                "/mutate", mutator, "/validate", new RuleValidator(cluster, caches, rules, options.takeBackAfter())));
+        if (settings.has(Feature.PULL_SECRETS)) {
+            routes.put("/pull-secrets", new PullSecretInjector(mutator.facts(), lookups));
+        }
         WebhookServer server = own(new WebhookServer(
-                http,
-                options.webhook(),
-                certificates.current().orElseThrow(),
-                options.clientCa(),
-                mutator,
-                new RuleValidator(cluster, caches, rules, options.takeBackAfter()),
-                metrics));
+                http, options.webhook(), certificates.current().orElseThrow(), options.clientCa(), routes, metrics));
         Runnable useCurrent = () -> certificates.current().ifPresent(server::use);
         own(certificates.onChange(useCurrent));
         useCurrent.run();

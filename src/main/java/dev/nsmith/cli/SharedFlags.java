@@ -51,7 +51,7 @@ final class SharedFlags {
             names = "--features",
             paramLabel = "LIST",
             order = 105,
-            description = "Any of hierarchy, brokers, views, policies. Default: hierarchy,brokers.")
+            description = "Any of hierarchy, brokers, views, policies, pull-secrets. Default: hierarchy,brokers.")
     private String features = "hierarchy,brokers";
 
     @Option(

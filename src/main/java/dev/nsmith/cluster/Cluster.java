@@ -18,13 +18,17 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -112,7 +116,11 @@ public final class Cluster implements AutoCloseable {
      * @param parser picks the fields to keep, or gives null to ignore the object; listed objects may lack {@code kind}
      */
     public <T> Watch<T> watch(Selection selection, Function<JsonNode, @Nullable T> parser) {
-        return new Watch<>(this, metrics, selection, parser).start();
+        return newWatch(selection, parser).start();
+    }
+
+    <T> Watch<T> newWatch(Selection selection, Function<JsonNode, @Nullable T> parser) {
+        return new Watch<>(this, metrics, selection, parser);
     }
 
     /** Stands in for the watch of a feature that is off: it asks nothing, and knows that there is nothing. */
@@ -201,7 +209,13 @@ public final class Cluster implements AutoCloseable {
         }
     }
 
+    /** A POST has no name in its path, so where RBAC goes by name this is a server-side apply that cannot overwrite. */
     public ObjectNode create(Resource resource, JsonNode object) {
+        if (!resource.names().isEmpty()) {
+            ObjectNode onlyNew = object.deepCopy();
+            onlyNew.withObjectProperty("metadata").put("resourceVersion", "1");
+            return write("create", Http.APPLY, resource, pathOf(resource, object), onlyNew);
+        }
         return write("create", "POST", resource, path(resource, namespaceOf(object)), object);
     }
 
@@ -265,6 +279,39 @@ public final class Cluster implements AutoCloseable {
                 .path("status")
                 .path("allowed")
                 .asBoolean();
+    }
+
+    /** Whether we ourselves may do this in every namespace, and to every name if that is empty. */
+    public boolean may(String verb, Resource resource, String name) {
+        return allows(Json.object()
+                .set(
+                        "resourceAttributes",
+                        Json.tree(Map.of(
+                                "verb",
+                                verb,
+                                "group",
+                                resource.kind().group(),
+                                "resource",
+                                resource.plural(),
+                                "name",
+                                name))));
+    }
+
+    /** The names that RBAC lets us list in every namespace, one by one. */
+    Set<String> listableNames(Resource resource) {
+        // In a namespace that does not exist, only cluster-wide grants hold.
+        JsonNode spec = Json.object().set("spec", Json.object().put("namespace", "nsmith-no-such-namespace"));
+        BiPredicate<JsonNode, String> has =
+                (list, item) -> !Collections.disjoint(Json.stringList(list), List.of(item, "*"));
+        return send("POST", "apis/authorization.k8s.io/v1/selfsubjectrulesreviews", spec)
+                .object()
+                .at("/status/resourceRules")
+                .valueStream()
+                .filter(rule -> has.test(rule.path("verbs"), "list")
+                        && has.test(rule.path("apiGroups"), resource.kind().group())
+                        && has.test(rule.path("resources"), resource.plural()))
+                .flatMap(rule -> Json.stringList(rule.path("resourceNames")).stream())
+                .collect(Collectors.toSet());
     }
 
     @Override

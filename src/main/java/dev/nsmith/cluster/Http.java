@@ -26,6 +26,10 @@ import org.jspecify.annotations.Nullable;
  * @param shape what to build of each object
  */
 record Http(Connection connection, Duration timeout, Runnable fence, Shape shape) {
+    /** As a method: a server-side apply. */
+    static final String APPLY = "APPLY";
+
+    private static final MediaType APPLY_PATCH = MediaType.get("application/apply-patch+yaml");
     private static final MediaType JSON = MediaType.get("application/json");
     private static final MediaType MERGE_PATCH = MediaType.get("application/merge-patch+json");
     private static final String NAMESPACES = "api/v1/namespaces";
@@ -40,7 +44,12 @@ record Http(Connection connection, Duration timeout, Runnable fence, Shape shape
         Request.Builder request = request(path, "PartialObjectMetadata");
         if (body != null) {
             fence.run();
-            request.method(method, RequestBody.create(Json.bytes(body), method.equals("PATCH") ? MERGE_PATCH : JSON));
+            MediaType type = switch (method) {
+                case "PATCH" -> MERGE_PATCH;
+                case APPLY -> APPLY_PATCH;
+                default -> JSON;
+            };
+            request.method(method.equals(APPLY) ? "PATCH" : method, RequestBody.create(Json.bytes(body), type));
         }
         try (Response response = connection.send(request.build(), timeout, false)) {
             return new Answer(read(path, response, json -> object(json, shape)), response.headers("Warning"));

@@ -12,9 +12,9 @@ public record Selection(Kind kind, String namespace, String label, String name) 
         return new Selection(kind, oneNamespace, label, name);
     }
 
-    /** Only those that have this label, whatever its value. */
-    public Selection labelled(String key) {
-        return new Selection(kind, namespace, key, name);
+    /** Only those that a label selector matches. */
+    public Selection labelled(String selector) {
+        return new Selection(kind, namespace, selector, name);
     }
 
     /** RBAC may then be limited to that name. */

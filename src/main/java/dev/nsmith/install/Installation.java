@@ -23,6 +23,8 @@ public record Installation(
         boolean failClosed,
         List<String> allowedKinds,
         List<String> bindableRoles,
+        List<String> allowedSecrets,
+        boolean allowRoles,
         @Nullable String webhookUrl) {
 
     public Installation {
@@ -34,6 +36,7 @@ public record Installation(
                     kind,
                     "a lower-case plural with its API group, such as secrets or roles.rbac.authorization.k8s.io");
         }
+        allowedSecrets.forEach(name -> require(Syntax.isSubdomain(name), "--allow-secret", name, "a Secret's name"));
         bindableRoles.forEach(role -> require(Syntax.isObjectName(role), "--allow-bind", role, "a ClusterRole's name"));
         require(
                 webhookUrl == null || isBaseUrl(webhookUrl),

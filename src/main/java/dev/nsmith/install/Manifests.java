@@ -25,15 +25,20 @@ public final class Manifests {
         if (installation.webhookUrl() == null) {
             objects.addAll(workload(installation));
         }
-        objects.addAll(policies(installation.settings()));
+        objects.addAll(policies(installation));
         objects.addAll(new Registrations(installation).objects());
         return objects;
     }
 
-    private static List<JsonNode> policies(Settings settings) {
+    private static List<JsonNode> policies(Installation installation) {
         // A namespace's name holds nothing that JSON or CEL would read as more than text.
-        JsonNode specs =
-                Json.parse(Parts.read("policies.yaml").toString().replace("${user}", settings.serviceAccountUser()));
+        JsonNode groups = Json.parse(Parts.read("policies.yaml")
+                .toString()
+                .replace("${user}", installation.settings().serviceAccountUser()));
+        ObjectNode specs = groups.required("always").deepCopy();
+        if (!installation.allowedSecrets().isEmpty()) {
+            specs.setAll((ObjectNode) groups.required("allowSecrets"));
+        }
         List<JsonNode> objects = new ArrayList<>();
         for (Map.Entry<String, JsonNode> policy : specs.properties()) {
             ObjectNode binding = Json.object().put("policyName", policy.getKey());

@@ -44,6 +44,13 @@ final class Permissions {
                 rules.addAll(rules("/features/" + feature));
             }
         }
+        if (!installation.allowedSecrets().isEmpty()) {
+            rules.add(((ObjectNode) rules("/allowSecrets").get(0))
+                    .<JsonNode>set("resourceNames", Json.tree(new LinkedHashSet<>(installation.allowedSecrets()))));
+        }
+        if (installation.allowRoles()) {
+            rules.addAll(rules("/allowRoles"));
+        }
         Set<String> kinds = new LinkedHashSet<>(Json.stringList(parts.at("/provisioning/kinds")));
         kinds.addAll(installation.allowedKinds());
         if (!installation.bindableRoles().isEmpty()) {

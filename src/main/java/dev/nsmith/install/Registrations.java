@@ -2,12 +2,15 @@ package dev.nsmith.install;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import dev.nsmith.model.Feature;
 import dev.nsmith.model.Settings;
 import dev.nsmith.util.Json;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The two webhook configurations. They carry no caBundle, so that applying them again leaves ours in place. */
 final class Registrations {
@@ -25,9 +28,41 @@ final class Registrations {
                 mutating(parts.path("ordinary")).put("failurePolicy", installation.failClosed() ? "Fail" : "Ignore");
         ObjectNode validating = parts.path("validating").deepCopy();
         validating.set("clientConfig", clientConfig("/validate"));
+        List<ObjectNode> mutating = new ArrayList<>(List.of(mutating(parts.path("guarded")), ordinary));
+        mutating.addAll(ofFeatures("mutating"));
         return List.of(
-                configuration("MutatingWebhookConfiguration", List.of(mutating(parts.path("guarded")), ordinary)),
-                configuration("ValidatingWebhookConfiguration", List.of(validating)));
+                configuration("MutatingWebhookConfiguration", mutating),
+                configuration(
+                        "ValidatingWebhookConfiguration",
+                        Stream.concat(Stream.of(validating), ofFeatures("validating").stream())
+                                .toList()));
+    }
+
+    private List<ObjectNode> ofFeatures(String type) {
+        return settings.features().stream()
+                .sorted()
+                .flatMap(feature -> parts.path("features")
+                        .path(feature.toString())
+                        .path(type)
+                        .valueStream())
+                .map(part -> {
+                    ObjectNode entry = part.path("entry").deepCopy();
+                    entry.putIfAbsent("failurePolicy", TextNode.valueOf(installation.failClosed() ? "Fail" : "Ignore"));
+                    for (JsonNode condition : entry.path("matchConditions")) {
+                        ((ObjectNode) condition)
+                                .put(
+                                        "expression",
+                                        condition
+                                                .path("expression")
+                                                .asText()
+                                                .replace(
+                                                        "${excluded}",
+                                                        excluded().replace("request.name", "request.namespace")));
+                    }
+                    return entry.<ObjectNode>set(
+                            "clientConfig", clientConfig(part.path("path").asText()));
+                })
+                .toList();
     }
 
     private ObjectNode mutating(JsonNode part) {

@@ -1,5 +1,6 @@
 package dev.nsmith.model;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.nsmith.util.Json;
 
@@ -15,6 +16,9 @@ public record DesiredObject(Kind kind, ObjectNode manifest, Owner owner, Upkeep 
 
     /** The label on which the installation's policy keeps tenants from changing an object. */
     public static final String LOCKED = "nsmith.dev/locked";
+
+    /** The annotation on a copy that names its source's namespace. It is for people: no source is found by it. */
+    public static final String COPIED_FROM = "nsmith.dev/copied-from";
 
     public enum Upkeep {
         CREATE_ONLY,
@@ -38,6 +42,14 @@ public record DesiredObject(Kind kind, ObjectNode manifest, Owner owner, Upkeep 
         ObjectNode manifest = Json.object();
         manifest.putObject("metadata").put("name", name);
         return manifest;
+    }
+
+    public static boolean isCopy(JsonNode object) {
+        return object.path("metadata").path("annotations").has(COPIED_FROM);
+    }
+
+    public boolean isCopy() {
+        return isCopy(manifest);
     }
 
     public boolean isCreateOnly() {

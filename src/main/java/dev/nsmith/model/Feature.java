@@ -7,10 +7,11 @@ public enum Feature {
     HIERARCHY,
     BROKERS,
     VIEWS,
-    POLICIES;
+    POLICIES,
+    PULL_SECRETS;
 
     @Override
     public String toString() {
-        return name().toLowerCase(Locale.ROOT);
+        return name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
 }

@@ -27,6 +27,8 @@ public final class Keys {
     public static final Key DISPLAY_NAME = Key.annotation("dana.hns.io/display-name");
     public static final String TREE_SUFFIX = ".tree.nsmith.dev/depth";
 
+    public static final String HNC_TREE_SUFFIX = ".tree.hnc.x-k8s.io/depth";
+
     private static final Set<Key> RESERVED = Set.of(NAME, PARENT, MEMBER, ROLE_LABEL, ROLE, DEPTH, DISPLAY_NAME);
 
     private Keys() {}

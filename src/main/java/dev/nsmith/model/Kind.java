@@ -12,6 +12,9 @@ public record Kind(String group, String version, String name) implements Compara
     public static final String RBAC = "rbac.authorization.k8s.io";
 
     public static final Kind SECRET = of("v1", "Secret");
+    public static final Kind SERVICE_ACCOUNT = of("v1", "ServiceAccount");
+    public static final Kind ROLE = new Kind(RBAC, "v1", "Role");
+    public static final Kind ROLE_BINDING = new Kind(RBAC, "v1", "RoleBinding");
 
     public static Kind of(String apiVersion, String name) {
         int slash = apiVersion.indexOf('/');

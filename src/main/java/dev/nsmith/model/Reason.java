@@ -15,6 +15,8 @@ public enum Reason {
     KIND_MISSING,
     FORBIDDEN,
     PROVISIONING_FAILED,
+    SOURCE_MISSING,
+    FEATURE_OFF,
     PROJECT_UNKNOWN,
     PROJECT_AMBIGUOUS,
     PROJECT_NEEDS_APPROVAL,
@@ -23,6 +25,7 @@ public enum Reason {
     INVALID_VALUE,
     TOO_LARGE,
     FOREIGN_OBJECT,
+    NOT_COPIED,
     WAITING_FOR_RESTORE,
     TERMINATING,
     PRUNE_PENDING,
@@ -58,7 +61,15 @@ public enum Reason {
     /** Any other problem, such as a placeholder with no value in one namespace, leaves its rule Ready. */
     public boolean isBlocking() {
         return isFailure()
-                || List.of(NEVER_SETTLES, PROJECT_UNKNOWN, PROJECT_AMBIGUOUS, PATCH_REFUSED, CONFLICT, UNREADABLE)
+                || List.of(
+                                NEVER_SETTLES,
+                                PROJECT_UNKNOWN,
+                                PROJECT_AMBIGUOUS,
+                                PATCH_REFUSED,
+                                CONFLICT,
+                                UNREADABLE,
+                                SOURCE_MISSING,
+                                FEATURE_OFF)
                         .contains(this);
     }
 

@@ -24,8 +24,8 @@ public final class Brokers implements ObjectSource {
     private static final String MARK = "eventing.knative.dev/injected";
     private static final String FILTER = "eventing-broker-filter";
 
-    private static final Kind ACCOUNT = Kind.of("v1", "ServiceAccount");
-    private static final Kind BINDING = new Kind(Kind.RBAC, "v1", "RoleBinding");
+    private static final Kind ACCOUNT = Kind.SERVICE_ACCOUNT;
+    private static final Kind BINDING = Kind.ROLE_BINDING;
     private static final Kind BROKER = new Kind("eventing.knative.dev", Kind.SERVED, "Broker");
 
     @Override

@@ -2,6 +2,7 @@ package dev.nsmith.objects;
 
 import dev.nsmith.model.DesiredObject;
 import dev.nsmith.model.Owner;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -14,16 +15,35 @@ import java.util.stream.Stream;
  *
  * @param undecided the owners with an input that is not known, whose objects therefore stay
  * @param actions what a source decided itself, about objects that are not ours
+ * @param heldCopies those that stay since their source is not known; an empty name stands for the whole kind
+ * @param unwanted the objects of others from which a source takes something back, now or once that is allowed
  */
-public record Desired(List<DesiredObject> objects, Set<Owner> undecided, List<ObjectAction> actions) {
+public record Desired(
+        List<DesiredObject> objects,
+        Set<Owner> undecided,
+        List<ObjectAction> actions,
+        Set<DesiredObject.Id> heldCopies,
+        Map<DesiredObject.Id, Owner> unwanted) {
     static final Desired NOTHING = of(List.of());
+
+    Desired(List<DesiredObject> objects, Set<Owner> undecided, List<ObjectAction> actions) {
+        this(objects, undecided, actions, Set.of(), Map.of());
+    }
 
     static Desired of(List<DesiredObject> objects) {
         return new Desired(objects, Set.of(), List.of());
     }
 
+    static boolean isAmong(DesiredObject.Id id, Set<DesiredObject.Id> held) {
+        return held.contains(id) || held.contains(new DesiredObject.Id(id.kind(), ""));
+    }
+
     public boolean isEmpty() {
-        return objects.isEmpty() && undecided.isEmpty() && actions.isEmpty();
+        return objects.isEmpty()
+                && undecided.isEmpty()
+                && actions.isEmpty()
+                && heldCopies.isEmpty()
+                && unwanted.isEmpty();
     }
 
     Desired and(Desired later) {
@@ -32,9 +52,13 @@ public record Desired(List<DesiredObject> objects, Set<Owner> undecided, List<Ob
         }
         Map<DesiredObject.Id, DesiredObject> byId = new LinkedHashMap<>();
         Stream.concat(objects.stream(), later.objects.stream()).forEach(object -> byId.put(object.id(), object));
+        Map<DesiredObject.Id, Owner> bothUnwanted = new HashMap<>(unwanted);
+        bothUnwanted.putAll(later.unwanted);
         return new Desired(
                 List.copyOf(byId.values()),
                 Stream.concat(undecided.stream(), later.undecided.stream()).collect(Collectors.toSet()),
-                Stream.concat(actions.stream(), later.actions.stream()).toList());
+                Stream.concat(actions.stream(), later.actions.stream()).toList(),
+                Stream.concat(heldCopies.stream(), later.heldCopies.stream()).collect(Collectors.toSet()),
+                bothUnwanted);
     }
 }

@@ -38,19 +38,42 @@ public final class Diff {
     /** Nothing of these kinds is pruned yet, since a successor may be missing. */
     private final Set<Kind> unsure = new HashSet<>();
 
+    /** The copied bindings that stay as they are until their Role is judged. */
+    private final Set<DesiredObject.Id> awaitingRole = new HashSet<>();
+
     public Diff(Plan plan, Desired desired, Observed observed) {
         this.plan = plan;
         this.desired = desired;
         this.observed = observed;
-        desired.objects().forEach(this::ensure);
+        List<DesiredObject> wanted = new ArrayList<>();
+        for (DesiredObject object : desired.objects()) {
+            if (!object.isCopy() || hasItsRole(object)) {
+                wanted.add(object);
+                ensure(object);
+            }
+        }
         // Pruning comes last, so that a renamed quota leaves no moment without one.
         Set<DesiredObject.Id> judged =
-                desired.objects().stream().map(DesiredObject::id).collect(Collectors.toCollection(HashSet::new));
+                wanted.stream().map(DesiredObject::id).collect(Collectors.toCollection(HashSet::new));
         observed.caches()
                 .forEach((kind, cache) -> prunable(kind)
                         .filter(mark -> judged.add(new DesiredObject.Id(kind, mark.name())))
                         .forEach(mark -> prune(kind, cache, mark)));
         actions.addAll(desired.actions());
+        unwanted.putAll(desired.unwanted());
+    }
+
+    /** The Role that a binding names. Empty for one to a ClusterRole, and for any other object. */
+    public static Optional<DesiredObject.Id> roleOf(Kind kind, JsonNode object) {
+        return kind.anyVersion().equals(Kind.ROLE_BINDING.anyVersion())
+                        && object.at("/roleRef/kind").asText().equals("Role")
+                ? Optional.of(new DesiredObject.Id(
+                        Kind.ROLE, object.at("/roleRef/name").asText()))
+                : Optional.empty();
+    }
+
+    Desired desired() {
+        return desired;
     }
 
     public Plan plan() {
@@ -60,6 +83,11 @@ public final class Diff {
     /** Our objects that are to be taken back, now or once that is allowed, with their owners. */
     public Map<DesiredObject.Id, Owner> unwanted() {
         return unwanted;
+    }
+
+    /** Whether an unwanted object is not ours, and only loses what we added. */
+    public boolean isOthers(DesiredObject.Id id) {
+        return desired.unwanted().containsKey(id);
     }
 
     public Observed observed() {
@@ -97,9 +125,39 @@ public final class Diff {
         return kinds;
     }
 
+    /** False for a binding whose Role here is someone else's, or not yet known to be our copy. Roles are judged first. */
+    private boolean hasItsRole(DesiredObject copy) {
+        DesiredObject.Id id = roleOf(copy.kind(), copy.manifest()).orElse(null);
+        if (id == null) {
+            return true;
+        }
+        Observed.Cache roles = observed.cache(Kind.ROLE);
+        boolean isCopied = desired.objects().stream()
+                .anyMatch(role -> role.id().equals(id)
+                        && role.isCopy()
+                        && (isInPlace(role, roles)
+                                || (observed.read().get(id) instanceof ObjectNode live
+                                        && Stream.ofNullable(ProvisionedObject.from(live))
+                                                .anyMatch(ours -> ours.satisfies(role)))
+                                || all(ObjectAction.Write.class).stream()
+                                        .anyMatch(write -> write.id().equals(id) && !write.takesBack())));
+        if (!isCopied && observed.read().containsKey(id)) {
+            actions.add(ObjectProblems.withoutRole(copy.owner(), copy.id(), id));
+        } else if (!isCopied) {
+            awaitingRole.add(copy.id());
+        }
+        return isCopied;
+    }
+
+    private static boolean isInPlace(DesiredObject object, Observed.Cache cache) {
+        String name = object.id().name();
+        return cache.ours().stream()
+                .anyMatch(ours -> ours.mark().name().equals(name) && !ours.terminating() && ours.satisfies(object));
+    }
+
     private void ensure(DesiredObject object) {
         Observed.Cache cache = observed.cache(object.kind());
-        Optional<Problem> obstacle = ObjectProblems.withKind(object.kind(), cache, object.owner());
+        Optional<Problem> obstacle = ObjectProblems.withName(object.id(), object.kind(), cache, object.owner());
         CacheStatus status = waitsForSiblings(object) ? CacheStatus.STARTING : cache.status();
         if (obstacle.isPresent() || status != CacheStatus.SYNCED || cache.resource() == null) {
             unsure.add(object.kind().anyVersion());
@@ -122,8 +180,7 @@ public final class Diff {
                         && !object.adopt()
                         && !object.isCreateOnly())
                 .forEach(mark -> unwanted.put(object.id(), mark.owner()));
-        if (cache.ours().stream()
-                .anyMatch(ours -> ours.mark().name().equals(name) && !ours.terminating() && ours.satisfies(object))) {
+        if (isInPlace(object, cache)) {
             return;
         }
         Writes writes = new Writes(cache.resource(), plan.after().name());
@@ -152,13 +209,16 @@ public final class Diff {
         if (ours != null && ours.satisfies(object) && ours.intact()) {
             return;
         }
-        if (ours != null && mayStillWin(ours.mark().owner(), object)) {
+        if (ours != null && mayStillWin(ours.mark(), object)) {
             actions.add(new ObjectAction.Hold(ours.mark().owner(), object.kind(), CacheStatus.SYNCED));
             return;
         }
         Mark mark = ours != null
                 ? Mark.on(live)
                 : observed.formerMarks().get(live.at("/metadata/uid").asText());
+        if (mark == null && object.isCopy() && HncSelectors.isCopy(live)) {
+            mark = Mark.ofHncCopy(object, plan.after().name());
+        }
         // A create-only object is written only to stop its pruning; nsmith may not even update a Broker.
         boolean mayWrite = object.isCreateOnly()
                 ? mark != null && mark.isTakenBack()
@@ -182,11 +242,17 @@ public final class Diff {
         }
     }
 
-    private boolean mayStillWin(Owner holder, DesiredObject object) {
+    private boolean mayStillWin(Mark mark, DesiredObject object) {
+        Owner holder = mark.owner();
         Trace trace = plan.trace();
         boolean paused =
                 plan.facts().rules().isAudited(holder.name()) && !trace.turns().contains(holder);
+        // Whatever the order of the rules, an ancestor must not get its object past one that is only silent.
         return paused
+                || (object.isCopy()
+                        && trace.undecided().contains(holder)
+                        && !holder.equals(object.owner())
+                        && !mark.wanted().equals(ManifestDigest.of(object).digest()))
                 || trace.holdsAgainst(holder, object.owner())
                 || (trace.heldObjects().contains(object.id()) && trace.outranks(holder, object.owner()));
     }
@@ -197,6 +263,9 @@ public final class Diff {
             if (releases(mark.owner()) || plan.facts().isAbsent(mark.owner())) {
                 actions.add(ObjectProblems.retained(mark.owner(), id));
             }
+            return;
+        }
+        if (awaitingRole.contains(id) || (mark.isOfCopy() && Desired.isAmong(id, desired.heldCopies()))) {
             return;
         }
         unwanted.put(id, mark.owner());

@@ -11,6 +11,7 @@ import dev.nsmith.rules.RuleParser;
 import dev.nsmith.util.Json;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -25,6 +26,19 @@ public record Fields(List<String> pointers) {
 
     static final String PRUNE = "/metadata/annotations/" + DesiredObject.PRUNE.replace("/", "~1");
 
+    static final String COPIED_FROM = "/metadata/annotations/" + DesiredObject.COPIED_FROM.replace("/", "~1");
+
+    /** What a copy must lack if its source does. */
+    private static final Map<String, List<String>> CONTENT = Map.of(
+            "ConfigMap",
+            List.of("/data", "/binaryData", "/immutable"),
+            "Secret",
+            List.of("/data", "/immutable"),
+            "Role",
+            List.of("/rules"),
+            "RoleBinding",
+            List.of("/subjects"));
+
     private static final Set<String> IDENTITY = Set.of("/apiVersion", "/kind", "/metadata/name", "/metadata/namespace");
 
     /** These are shared with everyone who labels the object, so an empty one sets nothing. */
@@ -38,6 +52,9 @@ public record Fields(List<String> pointers) {
 
     static Fields of(JsonNode manifest) {
         boolean account = manifest.path("kind").asText().equals("ServiceAccount");
+        if (DesiredObject.isCopy(manifest) && !account) {
+            return ofCopy(manifest);
+        }
         return new Fields(withWholeLists(manifest).pointers.stream()
                 .flatMap(pointer -> account
                                 && SETS.contains(pointer)
@@ -49,6 +66,19 @@ public record Fields(List<String> pointers) {
                                         pointer + ENTRY + entry.path("name").asText())
                         : Stream.of(pointer))
                 .distinct()
+                .toList());
+    }
+
+    /** Outside the metadata each top-level field counts as one, so that nothing can be added to it. */
+    private static Fields ofCopy(JsonNode manifest) {
+        return new Fields(Stream.concat(
+                        CONTENT.getOrDefault(manifest.path("kind").asText(), List.of()).stream(),
+                        withWholeLists(manifest).pointers.stream()
+                                .map(pointer -> pointer.startsWith("/metadata/")
+                                        ? pointer
+                                        : pointer.replaceFirst("(?s)^(/[^/]*).*", "$1")))
+                .distinct()
+                .sorted()
                 .toList());
     }
 
@@ -112,7 +142,7 @@ public record Fields(List<String> pointers) {
     static void set(ObjectNode object, String pointer, JsonNode value) {
         String path = pathOf(pointer);
         if (path.equals(pointer)) {
-            if (value.isNull()) {
+            if (value.isNull() || value.isMissingNode()) {
                 remove(object, JsonPointer.compile(pointer));
             } else {
                 put(object, JsonPointer.compile(pointer), value.deepCopy());

@@ -58,6 +58,18 @@ public record Mark(
                 MissingNode.getInstance());
     }
 
+    /** Stands for the mark that HNC's copy lacks, so that it is taken over in place and loses HNC's labels. */
+    static Mark ofHncCopy(DesiredObject desired, String namespace) {
+        return of(
+                desired,
+                namespace,
+                false,
+                new Fields(Stream.of(HncSelectors.INHERITED_FROM, HncSelectors.MANAGED_BY)
+                        .map(label -> "/metadata/labels/" + label.replace("/", "~1"))
+                        .toList()),
+                "");
+    }
+
     /** Null if the object has none, or one that is garbled, of another version, or made for another object. */
     public static @Nullable Mark on(JsonNode object) {
         JsonNode metadata = object.path("metadata");
@@ -114,6 +126,10 @@ public record Mark(
                         && object.at(Fields.LOCK).isMissingNode());
     }
 
+    public boolean isOfCopy() {
+        return fields.pointers().contains(Fields.COPIED_FROM);
+    }
+
     /** Whether something must happen to the object once it is no longer wanted. */
     boolean isTakenBack() {
         return prune || replaced.isObject() || fields.pointers().contains(Fields.LOCK);
@@ -155,7 +171,8 @@ public record Mark(
                 name,
                 prune,
                 adopted,
-                fields.filter(field -> field.equals(Fields.LOCK) || field.equals(Fields.PRUNE)),
+                fields.filter(field ->
+                        List.of(Fields.LOCK, Fields.PRUNE, Fields.COPIED_FROM).contains(field)),
                 wanted,
                 stored,
                 replaced.isObject() ? Json.object() : MissingNode.getInstance());

@@ -21,6 +21,8 @@ public sealed interface ObjectAction {
         PATCH,
         /** An update that lets go of an object which stays. */
         RELEASE,
+        /** A patch that takes back what we added to an object of someone else. */
+        WITHDRAW,
         DELETE
     }
 
@@ -45,8 +47,10 @@ public sealed interface ObjectAction {
 
         /** Tells a repeat of one write from a write of something new. */
         public String goal() {
+            JsonNode annotations = body.path("metadata").path("annotations");
             return verb
-                    + body.path("metadata").path("annotations").path(Mark.KEY).asText();
+                    + annotations.path(Mark.KEY).asText()
+                    + annotations.path(ServiceAccounts.KEY).asText();
         }
 
         /** Whether it gives up something that was stored on purpose, as opposed to adding or repairing. */
@@ -57,6 +61,18 @@ public sealed interface ObjectAction {
             Mark old = Mark.on(live);
             Mark next = Mark.on(body);
             return old == null || next == null || !old.bare().equals(next.bare());
+        }
+
+        /** Whether it only brings a copy up to date with the same source, which no stale view of the rules or the tree can cause. */
+        public boolean followsSource() {
+            Mark old = verb == Verb.UPDATE && DesiredObject.isCopy(body) ? Mark.on(live) : null;
+            Mark next = old == null ? null : Mark.on(body);
+            return old != null
+                    && next != null
+                    && old.owner().equals(next.owner())
+                    && old.prune() == next.prune()
+                    && old.fields().equals(next.fields())
+                    && live.at(Fields.COPIED_FROM).equals(body.at(Fields.COPIED_FROM));
         }
 
         /** Whether it puts back what someone changed, deleted or stripped of its mark. */
@@ -71,7 +87,7 @@ public sealed interface ObjectAction {
         }
 
         public boolean takesBack() {
-            return verb == Verb.DELETE || verb == Verb.RELEASE;
+            return verb == Verb.DELETE || verb == Verb.RELEASE || verb == Verb.WITHDRAW;
         }
 
         /** The change, given what the server made of the body: a value that it normalises may be no change at all. */

@@ -2,6 +2,7 @@ package dev.nsmith.objects;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
+import dev.nsmith.model.CacheStatus;
 import dev.nsmith.model.DesiredObject;
 import dev.nsmith.model.Kind;
 import dev.nsmith.model.Owner;
@@ -41,6 +42,20 @@ public final class ObjectProblems {
         };
     }
 
+    /** The same, for one name. Secrets can be granted a name at a time. */
+    public static Optional<Problem> withName(DesiredObject.Id id, Kind kind, Observed.Cache cache, Owner owner) {
+        boolean withheld = kind.equals(Kind.SECRET)
+                && !id.name().isEmpty()
+                && (cache.status() == CacheStatus.FORBIDDEN
+                        || (cache.resource() != null && !cache.resource().covers(id.name())));
+        return withheld
+                ? Optional.of(owner.problem(
+                        Reason.FORBIDDEN,
+                        "RBAC does not let nsmith use " + id
+                                + grant(owner, Resource.SECRETS, "").replace("NAME", id.name())))
+                : withKind(kind, cache, owner);
+    }
+
     /** Puts the server's refusal into words. */
     public static Problem refused(ObjectAction.Request request, int code, String message) {
         Owner owner = request.owner();
@@ -56,7 +71,8 @@ public final class ObjectProblems {
                 || (code == 404 && message.contains(Kind.RBAC));
         String remedy = denied || escalates ? grant(owner, request.resource(), role) : "";
         if (escalates && role.isEmpty() && owner.isRule()) {
-            remedy = " (nsmith may grant only what it holds itself; bind a ClusterRole, with --allow-bind)";
+            remedy =
+                    " (nsmith may grant only what it holds itself; bind a ClusterRole, with --allow-bind, or see --allow-roles)";
         }
         return owner.problem(
                 remedy.isEmpty() ? Reason.PROVISIONING_FAILED : Reason.FORBIDDEN,
@@ -77,6 +93,14 @@ public final class ObjectProblems {
                 Reason.FOREIGN_OBJECT,
                 "someone else made " + desired.id() + ", so it is left alone"
                         + (adoptable ? "; delete it, or set adopt: true" : ""));
+    }
+
+    static ObjectAction withoutRole(Owner owner, DesiredObject.Id binding, DesiredObject.Id role) {
+        return report(
+                owner,
+                Reason.NOT_COPIED,
+                binding + " is not copied, since " + role
+                        + " here is no copy of the one that it binds; share and copy that too");
     }
 
     static ObjectAction terminating(DesiredObject desired, JsonNode live) {
@@ -111,7 +135,7 @@ public final class ObjectProblems {
                 desired.id() + " waits until Velero has had ten minutes to restore it");
     }
 
-    private static ObjectAction.Report report(Owner owner, Reason reason, String message) {
+    static ObjectAction.Report report(Owner owner, Reason reason, String message) {
         return new ObjectAction.Report(owner, owner.problem(reason, message));
     }
 
@@ -119,6 +143,13 @@ public final class ObjectProblems {
         String flag = role.isEmpty()
                 ? "--allow-kind " + (resource == null ? "RESOURCE.GROUP" : resource)
                 : "--allow-bind " + role;
-        return " (grant it with nsmith manifests " + (owner.isRule() ? flag : "--features " + owner.name()) + ")";
+        String narrower = switch (String.valueOf(resource)) {
+            case "secrets" -> ", or --allow-secret NAME";
+            case "roles." + Kind.RBAC -> ", or --allow-roles";
+            case "rolebindings." + Kind.RBAC -> role.isEmpty() ? ", or --allow-bind CLUSTERROLE" : "";
+            default -> "";
+        };
+        return " (grant it with nsmith manifests " + (owner.isRule() ? flag + narrower : "--features " + owner.name())
+                + ")";
     }
 }

@@ -1,5 +1,6 @@
 package dev.nsmith.objects;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.nsmith.model.CacheStatus;
 import dev.nsmith.model.Feature;
 import dev.nsmith.model.Kind;
@@ -7,7 +8,7 @@ import dev.nsmith.model.Owner;
 import dev.nsmith.model.Problem;
 import dev.nsmith.model.Settings;
 import dev.nsmith.plan.Plan;
-import dev.nsmith.rules.ObjectTemplate;
+import dev.nsmith.rules.Rule;
 import dev.nsmith.rules.RuleSet;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,21 +20,28 @@ import java.util.stream.Stream;
 
 /** The sources that are turned on, as one. Of two objects with one name, the later source's wins. */
 public record ObjectSources(List<ObjectSource> sources) implements ObjectSource {
-    public static ObjectSources of(Settings settings, Views views) {
-        List<ObjectSource> sources = new ArrayList<>();
+    public static ObjectSources of(Settings settings, Views views, Originals originals, ServiceAccounts accounts) {
+        List<ObjectSource> sources = new ArrayList<>(List.of(new Copies(originals)));
         if (settings.has(Feature.BROKERS)) {
             sources.add(new Brokers());
         }
         if (settings.has(Feature.VIEWS)) {
             sources.add(views);
         }
+        if (settings.has(Feature.PULL_SECRETS)) {
+            sources.add(accounts);
+        }
         sources.addAll(List.of(new ResourcePools(), new RuleResources()));
         return new ObjectSources(sources);
     }
 
-    /** With no cluster to ask, whatever depends on other objects is not known. */
-    public static ObjectSources offline(Settings settings) {
-        return of(settings, new Views(() -> CacheStatus.STARTING, name -> Stream.empty()));
+    /** With no cluster to ask, the given objects are all that can be copied, and views are not known. */
+    public static ObjectSources offline(Settings settings, List<JsonNode> existing) {
+        return of(
+                settings,
+                new Views(() -> CacheStatus.STARTING, name -> Stream.empty()),
+                Originals.among(existing),
+                new ServiceAccounts(() -> CacheStatus.SYNCED, name -> Stream.empty()));
     }
 
     @Override
@@ -76,10 +84,7 @@ public record ObjectSources(List<ObjectSource> sources) implements ObjectSource 
 
         @Override
         public Set<Kind> prunedKinds(RuleSet rules) {
-            return rules.all().stream()
-                    .flatMap(rule -> rule.resources().stream())
-                    .map(ObjectTemplate::kind)
-                    .collect(Collectors.toSet());
+            return rules.all().stream().flatMap(Rule::kinds).collect(Collectors.toSet());
         }
     }
 }

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
@@ -36,9 +37,17 @@ public record Readiness(Plan plan, List<Problem> problems, Optional<Instant> qui
         }
         List<Problem> problems = new ArrayList<>();
         for (PodHold hold : plan.trace().holds()) {
-            Stream.concat(
+            Stream.of(
                             hold.skipped().stream().map(what -> what + " is skipped here"),
-                            hold.objects().stream().flatMap(id -> lackOf(id, diff).stream()))
+                            unknownCopies(hold.owner(), diff),
+                            Stream.concat(
+                                            hold.objects().stream(),
+                                            diff.desired().objects().stream()
+                                                    .filter(object -> object.isCopy()
+                                                            && object.owner().equals(hold.owner()))
+                                                    .map(DesiredObject::id))
+                                    .flatMap(id -> lackOf(id, diff).stream()))
+                    .flatMap(Function.identity())
                     .reduce((first, second) -> first + ", and " + second)
                     .ifPresent(why -> problems.add(held(hold.owner(), why)));
         }
@@ -60,9 +69,23 @@ public record Readiness(Plan plan, List<Problem> problems, Optional<Instant> qui
         return new Readiness(plan, quiet.isPresent() ? List.of() : problems, quiet);
     }
 
+    private static Stream<String> unknownCopies(Owner owner, Diff diff) {
+        List<DesiredObject.Id> made =
+                diff.desired().objects().stream().map(DesiredObject::id).toList();
+        return diff.plan().trace().matched().stream()
+                .filter(rule -> rule.name().equals(owner.name()))
+                .flatMap(rule -> rule.copies().stream())
+                .filter(copy -> copy.fromAncestors()
+                        ? diff.desired().heldCopies().stream()
+                                .anyMatch(held -> held.kind().equals(copy.id().kind()))
+                        : !made.contains(copy.id())
+                                && !copy.from().equals(diff.plan().after().name()))
+                .map(copy -> copy + " cannot be copied yet");
+    }
+
     /** Whichever rule's version of the object won. */
     private static Optional<String> lackOf(DesiredObject.Id id, Diff diff) {
-        DesiredObject wanted = diff.plan().objects().stream()
+        DesiredObject wanted = diff.desired().objects().stream()
                 .filter(object -> object.id().equals(id))
                 .findAny()
                 .orElseThrow();

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The ClusterRole and binding that let a child's people see its Subnamespace and its cluster quota. */
 public record Views(Supplier<CacheStatus> cache, Function<String, Stream<Grant>> grantsIn) implements ObjectSource {
-    public static final Kind GRANT = new Kind(Kind.RBAC, "v1", "RoleBinding");
+    public static final Kind GRANT = Kind.ROLE_BINDING;
     private static final Owner OWNER = Owner.of(Feature.VIEWS);
     public static final Kind ROLE = new Kind(Kind.RBAC, "v1", "ClusterRole");
     public static final Kind BINDING = new Kind(Kind.RBAC, "v1", "ClusterRoleBinding");

@@ -1,8 +1,10 @@
 package dev.nsmith.objects;
 
+import com.fasterxml.jackson.core.JsonPointer;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import dev.nsmith.model.DesiredObject;
 import dev.nsmith.model.Kind;
 import dev.nsmith.model.ObjectChange;
@@ -10,13 +12,17 @@ import dev.nsmith.model.Owner;
 import dev.nsmith.model.Resource;
 import dev.nsmith.objects.ObjectAction.Verb;
 import dev.nsmith.util.Json;
+import dev.nsmith.util.Text;
 import java.util.List;
 import java.util.function.BiFunction;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the requests for one namespace's objects of one kind, each with our mark. */
 record Writes(Resource resource, String namespace) {
+    private static final int MAX_SHOWN = 2048;
+
     ObjectAction read(Owner owner, String name) {
         return new ObjectAction.Read(owner, resource, home(), new DesiredObject.Id(resource.kind(), name));
     }
@@ -41,7 +47,8 @@ record Writes(Resource resource, String namespace) {
                         .filter(field -> desired.isCreateOnly() ? field.equals(Fields.LOCK) : !kept.contains(field));
         JsonNode earlier = old == null ? Json.object() : old.replaced();
         ObjectNode object = giveUp(dropped, earlier, live);
-        boolean remade = !desired.isCreateOnly() && changesRole(desired.manifest(), live);
+        boolean remade = !desired.isCreateOnly()
+                && (changesRole(desired.manifest(), live) || (desired.isCopy() && isFrozen(desired.manifest(), live)));
         if (desired.isPruned() && earlier.isObject() && !remade) {
             ObjectNode replaced = Json.object();
             mark.fields()
@@ -110,7 +117,7 @@ record Writes(Resource resource, String namespace) {
     private ObjectAction.Write write(Verb verb, Mark mark, List<String> touched, JsonNode live, JsonNode body) {
         ObjectChange.Action action = switch (verb) {
             case CREATE -> ObjectChange.Action.CREATE;
-            case UPDATE, REPLACE, PATCH, RELEASE -> ObjectChange.Action.UPDATE;
+            case UPDATE, REPLACE, PATCH, RELEASE, WITHDRAW -> ObjectChange.Action.UPDATE;
             case DELETE -> ObjectChange.Action.DELETE;
         };
         List<ObjectChange.FieldChange> fields =
@@ -132,9 +139,15 @@ record Writes(Resource resource, String namespace) {
 
     /** Those of the fields in which two versions of an object differ. Of a new object, all. */
     static List<ObjectChange.FieldChange> changes(Kind kind, Stream<String> paths, JsonNode before, JsonNode after) {
+        boolean copy = DesiredObject.isCopy(after);
         BiFunction<JsonNode, String, JsonNode> shown = (object, path) ->
-                Secrets.isValue(kind, path) && !object.at(path).isMissingNode() ? Secrets.HIDDEN : object.at(path);
-        return paths.distinct()
+                Secrets.isValue(kind, path) && !object.at(path).isMissingNode()
+                        ? Secrets.HIDDEN
+                        : copy ? abridged(object.at(path)) : object.at(path);
+        return paths.flatMap(path -> copy
+                        ? Stream.of(before, after).flatMap(object -> leaves(JsonPointer.compile(path), object.at(path)))
+                        : Stream.of(path))
+                .distinct()
                 .sorted()
                 .filter(path -> before.isMissingNode()
                         || !Fields.orNull(before.at(path)).equals(Fields.orNull(after.at(path))))
@@ -142,10 +155,34 @@ record Writes(Resource resource, String namespace) {
                 .toList();
     }
 
+    private static Stream<String> leaves(JsonPointer path, JsonNode value) {
+        return value.isObject() && !value.isEmpty()
+                ? value.propertyStream().flatMap(field -> leaves(path.appendProperty(field.getKey()), field.getValue()))
+                : value.isMissingNode() ? Stream.empty() : Stream.of(path.toString());
+    }
+
+    /** A report has a change for each copy, and must not hold a large source that often. */
+    private static JsonNode abridged(JsonNode value) {
+        return value.asText().length() <= MAX_SHOWN
+                ? value
+                : TextNode.valueOf("(" + value.asText().length() + " characters, sha256 "
+                        + Text.sha256(value.asText()).substring(0, 12) + ")");
+    }
+
     private boolean changesRole(JsonNode manifest, JsonNode live) {
         return resource.kind().group().equals(Kind.RBAC)
                 && Stream.of("/roleRef/kind", "/roleRef/name")
                         .anyMatch(field -> !manifest.at(field).equals(live.at(field)));
+    }
+
+    /** Whether it differs in what a Secret or a ConfigMap lets nobody change. */
+    private boolean isFrozen(JsonNode manifest, JsonNode live) {
+        Predicate<String> differs =
+                field -> !Fields.orNull(manifest.path(field)).equals(Fields.orNull(live.path(field)));
+        return resource.kind().group().isEmpty()
+                && ((resource.kind().equals(Kind.SECRET) && differs.test("type"))
+                        || (live.path("immutable").asBoolean()
+                                && Stream.of("data", "binaryData", "immutable").anyMatch(differs)));
     }
 
     private ObjectNode fresh(DesiredObject desired, Mark mark) {

@@ -4,6 +4,7 @@ import dev.nsmith.hierarchy.Position;
 import dev.nsmith.model.DesiredObject;
 import dev.nsmith.model.Keys;
 import dev.nsmith.model.Namespace;
+import dev.nsmith.rules.Copy;
 import dev.nsmith.rules.Rule;
 import dev.nsmith.rules.RuleSet;
 import dev.nsmith.util.Text;
@@ -33,6 +34,8 @@ public final class Impact {
     private final Map<String, Integer> deleted = new TreeMap<>();
     private final Map<String, Integer> givenBack = new TreeMap<>();
     private int failing;
+    private int losingShared;
+    private int losingPullSecrets;
     private boolean forgets;
     private boolean unsure;
 
@@ -71,6 +74,14 @@ public final class Impact {
         List<String> warnings = new ArrayList<>();
         describe("deletes", deleted, "object", later + (adopts ? "; any that it adopted stay" : ""), warnings);
         describe("gives back, if it adopted them,", givenBack, "object", later, warnings);
+        if (losingShared > 0) {
+            warnings.add("this may delete copies from the ancestors of " + Text.count(losingShared, "namespace") + " "
+                    + later + "; nsmith plan lists them");
+        }
+        if (losingPullSecrets > 0) {
+            warnings.add("this may take pull secrets from the ServiceAccounts of "
+                    + Text.count(losingPullSecrets, "namespace") + " " + later + "; nsmith plan lists them");
+        }
         if (failing > 0) {
             warnings.add("this leaves " + Text.count(failing, "namespace")
                     + " short of a requirement; they can still be edited, and nsmith plan lists them");
@@ -119,6 +130,7 @@ public final class Impact {
                         && !stay.contains(object.id())
                         && next.releases().test(object.owner()))
                 .forEach(object -> deleted.merge(object.kind().name(), 1, Integer::sum));
+        countCopies(old, next, stay);
         for (DesiredObject was : old.objects()) {
             for (DesiredObject now : was.adopt() && was.isPruned() ? next.objects() : List.<DesiredObject>of()) {
                 if (now.id().equals(was.id()) && !now.adopt()) {
@@ -138,6 +150,39 @@ public final class Impact {
                         && next.unwantedKinds().contains(owned.kind())
                         && !DesiredObject.holdsData(owned.kind()))
                 .forEach(owned -> deleted.merge(owned.kind().name(), 1, Integer::sum));
+    }
+
+    /** Only the leader knows what the ancestors share, and which ServiceAccounts there are. */
+    private void countCopies(Plan old, Plan next, Set<DesiredObject.Id> stay) {
+        List<Rule> pruning = old.trace().matched().stream()
+                .filter(each -> each.prune() && next.releases().test(before.owner(each)))
+                .toList();
+        List<Copy> kept = next.trace().matched().stream()
+                .flatMap(each -> each.copies().stream())
+                .toList();
+        List<Copy> dropped = pruning.stream()
+                .flatMap(each -> each.copies().stream())
+                .filter(copy -> !kept.contains(copy))
+                .toList();
+        dropped.stream()
+                .filter(copy -> !copy.fromAncestors()
+                        && !copy.from().equals(old.after().name())
+                        && !stay.contains(copy.id())
+                        && kept.stream()
+                                .noneMatch(other ->
+                                        !other.fromAncestors() && other.id().equals(copy.id())))
+                .map(Copy::id)
+                .distinct()
+                .forEach(id -> deleted.merge(id.kind().name(), 1, Integer::sum));
+        losingShared += old.position().parent() != null && dropped.stream().anyMatch(Copy::fromAncestors) ? 1 : 0;
+        losingPullSecrets += pullSecrets(next.trace().matched()).containsAll(pullSecrets(pruning)) ? 0 : 1;
+    }
+
+    private static Set<String> pullSecrets(List<Rule> rules) {
+        return rules.stream()
+                .flatMap(rule -> Stream.ofNullable(rule.pullSecrets()))
+                .flatMap(each -> each.names().stream().map(name -> name + each.serviceAccounts()))
+                .collect(Collectors.toSet());
     }
 
     /** Cheaper than a plan, and rules out most namespaces for most rules. */

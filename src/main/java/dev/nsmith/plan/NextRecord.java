@@ -3,7 +3,6 @@ package dev.nsmith.plan;
 import dev.nsmith.managed.Claim;
 import dev.nsmith.managed.Managed;
 import dev.nsmith.managed.OwnedKind;
-import dev.nsmith.model.DesiredObject;
 import dev.nsmith.model.Key;
 import dev.nsmith.model.Keys;
 import dev.nsmith.model.Owner;
@@ -17,13 +16,13 @@ import java.util.Set;
 
 /** What the record should say after a pass. */
 record NextRecord(PlanInput input, Trace trace, Facts facts, TakeBack takeBack) {
-    Managed with(Map<Key, Claim> claims, List<DesiredObject> objects, Set<Owner> holders) {
+    Managed with(Map<Key, Claim> claims, Set<Owner> holders) {
         return new Managed(
                 input.namespace().name(),
                 claims,
                 before().creator(),
                 creatorUsers(),
-                kinds(objects),
+                kinds(),
                 priorities(),
                 isBeingRestored(),
                 holders);
@@ -70,14 +69,12 @@ record NextRecord(PlanInput input, Trace trace, Facts facts, TakeBack takeBack) 
     }
 
     /** A kind that is still wanted passes to the rule that wants it. Any other stays until it is known to be empty. */
-    private Set<OwnedKind> kinds(List<DesiredObject> objects) {
-        if (objects.isEmpty()) {
+    private Set<OwnedKind> kinds() {
+        List<OwnedKind> wanted = trace.kinds();
+        if (wanted.isEmpty()) {
             return before().kinds();
         }
-        List<OwnedKind> wanted = objects.stream()
-                .filter(DesiredObject::isTakenBack)
-                .map(object -> new OwnedKind(object.owner(), object.kind()))
-                .toList();
+
         Set<OwnedKind> kinds = new HashSet<>(before().kinds());
         kinds.removeIf(old -> !trace.undecided().contains(old.owner())
                 && wanted.stream().anyMatch(now -> now.kind().equals(old.kind())));

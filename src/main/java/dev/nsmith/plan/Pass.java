@@ -64,7 +64,7 @@ record Pass(
         Trace trace = rules.trace();
         List<DesiredObject> objects = rules.objects();
 
-        Managed managed = new NextRecord(input, trace, facts, takeBack).with(draft.newClaims(), objects, holders);
+        Managed managed = new NextRecord(input, trace, facts, takeBack).with(draft.newClaims(), holders);
 
         Map<Key, String> keys = new HashMap<>(draft.values());
         keys.compute(Keys.RECORD, (key, none) -> input.record().succeededBy(managed));

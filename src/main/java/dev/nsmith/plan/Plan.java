@@ -97,7 +97,7 @@ public record Plan(
                 .filter(owned -> releases().test(owned.owner()))
                 .map(OwnedKind::kind)
                 .collect(Collectors.toCollection(HashSet::new));
-        objects.stream().filter(DesiredObject::isTakenBack).forEach(object -> kinds.remove(object.kind()));
+        trace.kinds().forEach(wanted -> kinds.remove(wanted.kind()));
         return kinds;
     }
 

@@ -77,7 +77,7 @@ final class RuleObjects {
         if (!(kind.group().equals(Kind.RBAC) ? Syntax.isObjectName(name) : Syntax.isSubdomain(name))) {
             return Text.quote(name) + " is not a valid name";
         }
-        if (kind.equals(Kind.of("v1", "ServiceAccount")) && name.equals("default")) {
+        if (kind.equals(Kind.SERVICE_ACCOUNT) && name.equals("default")) {
             return "Kubernetes makes the ServiceAccount default";
         }
         return Json.stringMap(metadata.path("labels")).values().stream()

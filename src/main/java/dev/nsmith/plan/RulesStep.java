@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.nsmith.hierarchy.Position;
 import dev.nsmith.managed.Managed;
+import dev.nsmith.managed.OwnedKind;
 import dev.nsmith.model.DesiredObject;
 import dev.nsmith.model.Key;
 import dev.nsmith.model.Keys;
@@ -12,6 +13,7 @@ import dev.nsmith.model.Owner;
 import dev.nsmith.model.Problem;
 import dev.nsmith.model.Reason;
 import dev.nsmith.model.Syntax;
+import dev.nsmith.rules.Copy;
 import dev.nsmith.rules.Match;
 import dev.nsmith.rules.ObjectTemplate;
 import dev.nsmith.rules.Placeholder;
@@ -41,7 +43,7 @@ final class RulesStep {
     private final Position position;
     private final Facts facts;
 
-    private final List<String> applied = new ArrayList<>();
+    private final List<Rule> matched = new ArrayList<>();
     private final List<Owner> turns = new ArrayList<>();
     private final Map<String, Match.Mismatch> mismatches = new HashMap<>();
     private final Map<DesiredObject.Id, DesiredObject> objects = new LinkedHashMap<>();
@@ -80,7 +82,7 @@ final class RulesStep {
             Match.Mismatch mismatch =
                     suspended.contains(rule.name()) ? undecided(rule, "it is suspended here") : mismatch(rule);
             if (mismatch == null) {
-                applied.add(rule.name());
+                matched.add(rule);
                 turns.add(facts.owner(rule));
                 apply(rule, new Placeholders(rule, input, position, draft, facts.tree()));
             } else {
@@ -124,7 +126,6 @@ final class RulesStep {
         return new Trace(
                 draft.own(),
                 draft.writes(),
-                applied,
                 mismatches,
                 draft.undecided(),
                 draft.heldObjects(),
@@ -132,11 +133,32 @@ final class RulesStep {
                 askedCreator,
                 unmet,
                 holds,
+                matched,
+                kinds(),
                 Set.of());
     }
 
     List<PodHold> holds() {
         return holds;
+    }
+
+    /** A copy's kind counts before any source is found. */
+    private List<OwnedKind> kinds() {
+        List<OwnedKind> kinds = new ArrayList<>();
+        for (DesiredObject object : objects.values()) {
+            if (object.isTakenBack()) {
+                kinds.add(new OwnedKind(object.owner(), object.kind()));
+            }
+        }
+        for (Rule rule : matched) {
+            for (Copy copy : rule.copies()) {
+                if ((rule.prune() || rule.lock())
+                        && (!copy.fromAncestors() || Position.declaredParent(input.namespace()) != null)) {
+                    kinds.add(new OwnedKind(facts.owner(rule), copy.kind()));
+                }
+            }
+        }
+        return kinds;
     }
 
     List<DesiredObject> objects() {

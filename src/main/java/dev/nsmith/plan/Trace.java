@@ -1,9 +1,12 @@
 package dev.nsmith.plan;
 
+import dev.nsmith.managed.OwnedKind;
 import dev.nsmith.model.DesiredObject;
 import dev.nsmith.model.Key;
 import dev.nsmith.model.Owner;
 import dev.nsmith.rules.Match;
+import dev.nsmith.rules.Rule;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -13,18 +16,19 @@ import java.util.Set;
  *
  * @param own the users' own keys, which the steps started from
  * @param writes for each key, in order; the last one stands
- * @param applied the rules that match, in order
  * @param mismatches why each other rule does not
  * @param undecided the owners whose wishes are not known in full, so that their objects stay
  * @param heldObjects those that stay because a fact that they need is missing
  * @param turns the rules that apply or are undecided, in order
  * @param askedCreator the rules whose match turned on the creator, either way
+ * @param matched the rules that match, in order
+ * @param kinds those in which the rules want something that they will take back
  * @param cramped the annotations that lack room, with the record if that does
  */
 public record Trace(
         Map<Key, String> own,
         Map<Key, List<Write>> writes,
-        List<String> applied,
+
         Map<String, Match.Mismatch> mismatches,
         Set<Owner> undecided,
         Set<DesiredObject.Id> heldObjects,
@@ -32,7 +36,16 @@ public record Trace(
         Set<String> askedCreator,
         List<Unmet> unmet,
         List<PodHold> holds,
+        List<Rule> matched,
+        List<OwnedKind> kinds,
         Set<Key> cramped) {
+
+    /** The names of the rules that match, in order. */
+    public List<String> applied() {
+        List<String> names = new ArrayList<>(matched.size());
+        matched.forEach(rule -> names.add(rule.name()));
+        return names;
+    }
 
     /** Whether the holder of an object may still want it, and would then win it from the other rule. */
     public boolean holdsAgainst(Owner holder, Owner other) {
@@ -45,6 +58,17 @@ public record Trace(
 
     Trace cramping(Set<Key> keys, Map<Key, List<Write>> newWrites) {
         return new Trace(
-                own, newWrites, applied, mismatches, undecided, heldObjects, turns, askedCreator, unmet, holds, keys);
+                own,
+                newWrites,
+                mismatches,
+                undecided,
+                heldObjects,
+                turns,
+                askedCreator,
+                unmet,
+                holds,
+                matched,
+                kinds,
+                keys);
     }
 }

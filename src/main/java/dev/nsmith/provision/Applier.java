@@ -10,6 +10,7 @@ import dev.nsmith.objects.Diff;
 import dev.nsmith.objects.Mark;
 import dev.nsmith.objects.ObjectAction;
 import dev.nsmith.util.Json;
+import java.util.List;
 
 /** Sends a write that a {@link Diff} decided on. It decides nothing itself. */
 public final class Applier {
@@ -22,7 +23,7 @@ public final class Applier {
             case CREATE -> cluster.create(resource, write.body());
             case UPDATE -> cluster.update(resource, write.body());
             case RELEASE -> release(write, cluster);
-            case PATCH ->
+            case PATCH, WITHDRAW ->
                 cluster.patch(
                         resource, write.change().namespace(), write.change().name(), write.body());
             case DELETE -> {
@@ -37,7 +38,7 @@ public final class Applier {
             }
         };
         // So that a restart knows it without a write.
-        if (write.verb() != ObjectAction.Verb.RELEASE && Mark.noteStoredForm(stored)) {
+        if (!write.takesBack() && write.verb() != ObjectAction.Verb.PATCH && Mark.noteStoredForm(stored)) {
             cluster.update(resource, stored);
         }
         return write.changeGiven(stored);
@@ -45,6 +46,12 @@ public final class Applier {
 
     /** The change as the server would make it. Only an update needs asking. */
     public static ObjectChange dryRun(ObjectAction.Write write, Cluster cluster) {
+        if (List.of(ObjectAction.Verb.PATCH, ObjectAction.Verb.WITHDRAW).contains(write.verb())
+                || (write.verb() == ObjectAction.Verb.REPLACE
+                        && !write.resource().names().isEmpty())) {
+            // No twin can be tried where only one name is granted.
+            return write.change();
+        }
         if (write.verb() == ObjectAction.Verb.REPLACE) {
             ObjectNode twin = write.body().deepCopy();
             twin.withObjectProperty("metadata")

@@ -16,6 +16,7 @@ import dev.nsmith.model.Resource;
 import dev.nsmith.objects.ObjectProblems;
 import dev.nsmith.objects.Observed;
 import dev.nsmith.objects.Secrets;
+import dev.nsmith.rules.Copy;
 import dev.nsmith.rules.FieldPath;
 import dev.nsmith.rules.Finding;
 import dev.nsmith.rules.ObjectTemplate;
@@ -29,6 +30,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Has the API server judge a rule's resources, in a strict dry run with sample values. */
 public final class ManifestCheck {
@@ -67,10 +69,17 @@ public final class ManifestCheck {
         this.owner = new Owner(rule.name(), "any");
         this.account = account;
         this.deadline = System.nanoTime() + limit.toNanos();
-        for (int i = 0; i < rule.resources().size(); i++) {
-            FieldPath path = FieldPath.ROOT.field("spec").field("resources").item(i);
+        int resources = rule.resources().size();
+        for (int i = 0; i < resources + rule.copies().size(); i++) {
+            FieldPath path = i < resources
+                    ? FieldPath.ROOT.field("spec").field("resources").item(i)
+                    : FieldPath.ROOT.field("spec").field("copy").item(i - resources);
             try {
-                check(rule.resources().get(i), path);
+                if (i < resources) {
+                    check(rule.resources().get(i), path);
+                } else {
+                    check(rule.copies().get(i - resources), path);
+                }
             } catch (ApiException e) {
                 warnings.put(
                         new Finding(path, "this and later resources could not be tried: " + e.getMessage()),
@@ -80,14 +89,36 @@ public final class ManifestCheck {
         }
     }
 
-    private void check(ObjectTemplate template, FieldPath path) {
-        Resource resource = served.computeIfAbsent(template.kind(), kind -> api().discover(kind))
-                .orElse(null);
-        Observed.Cache kind =
-                new Observed.Cache(resource == null ? CacheStatus.MISSING : CacheStatus.SYNCED, resource, List.of());
-        Optional<Problem> obstacle = ObjectProblems.withKind(template.kind(), kind, owner);
+    /** Null, with a warning, if the kind cannot be written. */
+    private @Nullable Resource resourceOf(Kind kind, FieldPath path) {
+        Resource resource =
+                served.computeIfAbsent(kind, unused -> api().discover(kind)).orElse(null);
+        Optional<Problem> obstacle = ObjectProblems.withKind(
+                kind,
+                new Observed.Cache(resource == null ? CacheStatus.MISSING : CacheStatus.SYNCED, resource, List.of()),
+                owner);
         obstacle.ifPresent(problem -> warnings.put(new Finding(path, problem.message()), problem.reason()));
-        if (resource == null || obstacle.isPresent()) {
+        return obstacle.isPresent() ? null : resource;
+    }
+
+    private void check(Copy copy, FieldPath path) {
+        Resource resource = resourceOf(copy.kind(), path);
+        // Without a name, it copies whichever Secrets are granted.
+        boolean byName = copy.kind().equals(Kind.SECRET) && copy.name().isEmpty();
+        if (resource != null
+                && account.isNsmith
+                && !byName
+                && !mayWrite(account.user, "update", resource, copy.name(), "")) {
+            warnings.put(
+                    new Finding(
+                            path, "RBAC does not let nsmith copy " + copy + ObjectProblems.grant(owner, resource, "")),
+                    Reason.FORBIDDEN);
+        }
+    }
+
+    private void check(ObjectTemplate template, FieldPath path) {
+        Resource resource = resourceOf(template.kind(), path);
+        if (resource == null) {
             return;
         }
         JsonNode roleRef = template.manifest().path("roleRef");
@@ -95,7 +126,15 @@ public final class ManifestCheck {
                         && !roleRef.path("name").asText().contains("${")
                 ? roleRef.path("name").asText()
                 : "";
-        if (account.isNsmith && !mayWrite(account.user, resource, role, template)) {
+        if (account.isNsmith
+                && !mayWrite(
+                        account.user,
+                        template.createOnly() ? "create" : "update",
+                        resource,
+                        template.kind().equals(Kind.SECRET)
+                                ? template.manifest().at("/metadata/name").asText()
+                                : "",
+                        role)) {
             warnings.put(
                     new Finding(
                             path,
@@ -209,10 +248,9 @@ public final class ManifestCheck {
         return object;
     }
 
-    private boolean mayWrite(Optional<String> user, Resource resource, String role, ObjectTemplate template) {
+    private boolean mayWrite(Optional<String> user, String verb, Resource resource, String name, String role) {
         try {
-            return may(user, template.createOnly() ? "create" : "update", resource, "")
-                    && (role.isEmpty() || mayBind(user, role));
+            return may(user, verb, resource, name) && (role.isEmpty() || mayBind(user, role));
         } catch (ApiException e) {
             // Not everyone who plans may ask about another's rights.
             if (e.isForbidden()) {

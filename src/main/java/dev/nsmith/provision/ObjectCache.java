@@ -3,9 +3,8 @@ package dev.nsmith.provision;
 import static java.util.Objects.requireNonNull;
 
 import dev.nsmith.cluster.Cluster;
+import dev.nsmith.cluster.GrantedWatch;
 import dev.nsmith.cluster.Selection;
-import dev.nsmith.cluster.Store;
-import dev.nsmith.cluster.Watch;
 import dev.nsmith.model.CacheStatus;
 import dev.nsmith.model.Kind;
 import dev.nsmith.objects.Dependency;
@@ -16,7 +15,6 @@ import dev.nsmith.util.Shape;
 import dev.nsmith.util.Subscription;
 import java.util.EnumSet;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
@@ -25,39 +23,34 @@ import java.util.stream.Stream;
 
 /** Our objects, of each kind that has been asked about. A kind's watch starts with the first question. */
 final class ObjectCache implements Subscription {
-    private record OfKind(Watch<ProvisionedObject> watch, Store<ProvisionedObject>.Index byNamespace) {
-        Observed.Cache in(String namespace) {
-            return new Observed.Cache(
-                    watch.status(),
-                    watch.resource().orElse(null),
-                    byNamespace.find(namespace).toList());
-        }
-    }
-
     private final Cluster cluster;
-    private final Observer.Listener listener;
-    private final Map<Kind, OfKind> kinds = new ConcurrentHashMap<>();
     private final FormerMarks formerMarks;
+    private final Observer.Listener listener;
+    private final Map<Kind, GrantedWatch<ProvisionedObject>> kinds = new ConcurrentHashMap<>();
 
     ObjectCache(Cluster cluster, FormerMarks formerMarks, Observer.Listener listener) {
-        this.formerMarks = formerMarks;
         this.cluster = cluster;
+        this.formerMarks = formerMarks;
         this.listener = listener;
     }
 
-    Watch<ProvisionedObject> watch(Kind kind) {
-        return kinds.computeIfAbsent(kind, this::open).watch();
+    static Observed.Cache stateOf(GrantedWatch<?> watch, Stream<ProvisionedObject> objects) {
+        return new Observed.Cache(watch.status(), watch.resource().orElse(null), objects.toList());
     }
 
-    Stream<Watch<?>> watches() {
-        return kinds.values().stream().map(OfKind::watch);
+    GrantedWatch<ProvisionedObject> watch(Kind kind) {
+        return kinds.computeIfAbsent(kind, this::open);
+    }
+
+    Stream<GrantedWatch<?>> watches() {
+        return kinds.values().stream().map(watch -> watch);
     }
 
     /** True while any kind's first list is still to come. */
     boolean mayHaveAnyIn(String namespace) {
-        for (OfKind cached : kinds.values()) {
-            if (cached.watch.status() == CacheStatus.STARTING
-                    || cached.byNamespace.find(namespace).findAny().isPresent()) {
+        for (GrantedWatch<ProvisionedObject> watch : kinds.values()) {
+            if (watch.status() == CacheStatus.STARTING
+                    || watch.in(namespace).findAny().isPresent()) {
                 return true;
             }
         }
@@ -68,44 +61,45 @@ final class ObjectCache implements Subscription {
         // First, so that a former mark is never seen beside its object still in the cache.
         Map<String, Mark> former = formerMarks.in(namespace);
         Map<Kind, Observed.Cache> caches = new TreeMap<>();
-        kinds.forEach((kind, cached) -> caches.put(kind, cached.in(namespace)));
+        kinds.forEach((kind, watch) -> caches.put(kind, stateOf(watch, watch.in(namespace))));
         return new Observed(caches, new HashMap<>(), former);
     }
 
     /** Stops asking for kinds that cannot be watched and that nobody wants any more. */
     void dropUnavailable(Predicate<Kind> wanted) {
-        kinds.forEach((kind, cached) -> {
+        kinds.forEach((kind, watch) -> {
             boolean unavailable =
-                    EnumSet.of(CacheStatus.MISSING, CacheStatus.FORBIDDEN).contains(cached.watch.status());
-            if (unavailable && !wanted.test(kind) && kinds.remove(kind, cached)) {
-                cached.watch.close();
+                    EnumSet.of(CacheStatus.MISSING, CacheStatus.FORBIDDEN).contains(watch.status());
+            if (unavailable && !wanted.test(kind) && kinds.remove(kind, watch)) {
+                watch.close();
             }
         });
     }
 
     @Override
     public void close() {
-        watches().forEach(Watch::close);
+        watches().forEach(GrantedWatch::close);
     }
 
-    private OfKind open(Kind kind) {
-        Watch<ProvisionedObject> watch =
-                cluster.reading(Shape.OBJECT).watch(Selection.all(kind).labelled(Mark.KEY), ProvisionedObject::from);
-        watch.store().listen((before, after) -> {
-            ProvisionedObject object = requireNonNull(after == null ? before : after);
-            String namespace = object.mark().namespace();
-            if (after == null) {
-                formerMarks.add(kind, object);
-            }
-            if (watch.status() == CacheStatus.SYNCED) {
-                listener.changed(new Dependency(kind, namespace), before != null || !object.intact());
-            }
-        });
-        watch.onStatusChange(listener::everything);
-        if (watch.status() != CacheStatus.STARTING) {
-            listener.everything();
-        }
-        return new OfKind(
-                watch, watch.store().index(object -> List.of(object.mark().namespace())));
+    private GrantedWatch<ProvisionedObject> open(Kind kind) {
+        return GrantedWatch.start(
+                cluster.reading(Shape.OBJECT),
+                Selection.all(kind).labelled(Mark.KEY),
+                ProvisionedObject::from,
+                object -> object.mark().namespace(),
+                (before, after, synced) -> {
+                    ProvisionedObject object = requireNonNull(after == null ? before : after);
+                    if (after == null) {
+                        formerMarks.add(kind, object);
+                    }
+                    if (synced) {
+                        listener.changed(
+                                new Dependency(kind, object.mark().namespace()),
+                                after == null
+                                        || !object.intact()
+                                        || (before != null && !object.mark().isOfCopy()));
+                    }
+                },
+                listener::everything);
     }
 }

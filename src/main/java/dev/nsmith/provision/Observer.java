@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.nsmith.cluster.ApiException;
 import dev.nsmith.cluster.Cluster;
+import dev.nsmith.cluster.GrantedWatch;
 import dev.nsmith.cluster.Selection;
 import dev.nsmith.cluster.Watch;
 import dev.nsmith.model.CacheStatus;
@@ -17,6 +18,7 @@ import dev.nsmith.model.Owner;
 import dev.nsmith.model.Problem;
 import dev.nsmith.model.Reason;
 import dev.nsmith.model.Settings;
+import dev.nsmith.objects.Copies;
 import dev.nsmith.objects.Dependency;
 import dev.nsmith.objects.Desired;
 import dev.nsmith.objects.Diff;
@@ -25,9 +27,10 @@ import dev.nsmith.objects.ObjectProblems;
 import dev.nsmith.objects.ObjectSource;
 import dev.nsmith.objects.ObjectSources;
 import dev.nsmith.objects.Observed;
+import dev.nsmith.objects.ServiceAccounts;
 import dev.nsmith.objects.Views;
 import dev.nsmith.plan.Plan;
-import dev.nsmith.rules.ObjectTemplate;
+import dev.nsmith.rules.Copy;
 import dev.nsmith.rules.Rule;
 import dev.nsmith.rules.RuleSet;
 import dev.nsmith.util.Subscription;
@@ -38,11 +41,13 @@ import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -62,7 +67,9 @@ public final class Observer implements Subscription {
     private final Cluster cluster;
     private final FormerMarks formerMarks = new FormerMarks();
     private final ObjectCache cache;
+    private final OriginalCache originals;
     private final NameSurvey survey;
+    private final Watch<ServiceAccounts.Account> accounts;
     private final Watch<Views.Grant> grants;
     private final ObjectSource sources;
 
@@ -76,15 +83,28 @@ public final class Observer implements Subscription {
         this.grants = settings.has(Feature.VIEWS)
                 ? cluster.watch(Selection.all(Views.GRANT), Views.Grant::from)
                 : cluster.watchNothing(Views.GRANT);
+        this.originals = new OriginalCache(cluster, cache, listener);
+        this.accounts = settings.has(Feature.PULL_SECRETS)
+                ? cluster.watch(Selection.all(Kind.SERVICE_ACCOUNT), ServiceAccounts.Account::from)
+                : cluster.watchNothing(Kind.SERVICE_ACCOUNT);
         this.sources = ObjectSources.of(
-                settings, new Views(grants::status, grants.store().index(grant -> List.of(grant.namespace()))::find));
-        grants.onStatusChange(listener::everything);
-        grants.store()
+                settings,
+                new Views(grants::status, follow(grants, Views.GRANT, Views.Grant::namespace, listener)),
+                originals,
+                new ServiceAccounts(
+                        accounts::status,
+                        follow(accounts, Kind.SERVICE_ACCOUNT, ServiceAccounts.Account::namespace, listener)));
+    }
+
+    /** Passes a watch's changes on, and returns a way to find its objects by namespace. */
+    private static <T> Function<String, Stream<T>> follow(
+            Watch<T> watch, Kind kind, Function<T, String> namespaceOf, Listener listener) {
+        watch.onStatusChange(listener::everything);
+        watch.store()
                 .listen((before, after) -> listener.changed(
-                        new Dependency(
-                                Views.GRANT,
-                                requireNonNull(after == null ? before : after).namespace()),
+                        new Dependency(kind, namespaceOf.apply(requireNonNull(after == null ? before : after))),
                         false));
+        return watch.store().index(item -> List.of(namespaceOf.apply(item)))::find;
     }
 
     public ObjectSource sources() {
@@ -95,33 +115,43 @@ public final class Observer implements Subscription {
     public void prepare(RuleSet rules) {
         Set<Kind> kinds = sources.prunedKinds(rules);
         kinds.forEach(cache::watch);
+        originals.prepare(rules);
         cache.dropUnavailable(kind -> kinds.contains(kind) || featureKinds.contains(kind));
     }
 
     /** Waits for each watch's first try. Returns what is wrong with one that this plan needs. */
     public Optional<String> await(Plan plan) {
-        List<Watch<?>> needed = open(plan, sources.desired(plan));
-        if (plan.position().isMember()) {
-            needed.add(grants);
-        }
-        Stream.concat(Stream.of(grants), cache.watches()).forEach(Watch::awaitFirstAttempt);
-        return needed.stream()
-                .filter(watch ->
-                        EnumSet.of(CacheStatus.STARTING, CacheStatus.BROKEN).contains(watch.status()))
-                .map(Watch::trouble)
+        List<GrantedWatch<?>> needed = plan.trace().matched().stream()
+                .flatMap(rule -> rule.copies().stream())
+                .map(originals::watch)
+                .collect(Collectors.toCollection(ArrayList::new));
+        // What is wanted follows from these.
+        needed.forEach(GrantedWatch::awaitFirstAttempt);
+        List.of(grants, accounts).forEach(Watch::awaitFirstAttempt);
+        needed.addAll(open(plan, sources.desired(plan)));
+        cache.watches().forEach(GrantedWatch::awaitFirstAttempt);
+        Set<CacheStatus> unknown = EnumSet.of(CacheStatus.STARTING, CacheStatus.BROKEN);
+        return Stream.concat(
+                        needed.stream()
+                                .filter(watch -> unknown.contains(watch.status()))
+                                .map(GrantedWatch::trouble),
+                        (plan.position().isMember() ? Stream.of(grants, accounts) : Stream.of(accounts))
+                                .filter(watch -> unknown.contains(watch.status()))
+                                .map(Watch::trouble))
                 .findFirst();
     }
 
     /** What stands in the way of a rule's kinds in every namespace; empty until each has been tried. */
     public Optional<List<Problem>> obstaclesTo(Rule rule, Owner owner) {
         Set<Problem> problems = new LinkedHashSet<>();
-        for (ObjectTemplate template : rule.resources()) {
-            Watch<?> watch = cache.watch(template.kind());
-            Observed.Cache kind =
-                    new Observed.Cache(watch.status(), watch.resource().orElse(null), List.of());
-            Optional<Problem> obstacle = ObjectProblems.withKind(template.kind(), kind, owner)
-                    .or(() -> watch.lastingTrouble().map(why -> owner.problem(Reason.UNREADABLE, why)));
-            if (obstacle.isEmpty() && kind.status() == CacheStatus.STARTING) {
+        List<Map.Entry<Kind, GrantedWatch<?>>> watches = new ArrayList<>();
+        rule.kinds().forEach(kind -> watches.add(Map.entry(kind, cache.watch(kind))));
+        rule.copies().forEach(copy -> watches.add(Map.entry(copy.kind(), originals.watch(copy))));
+        for (Map.Entry<Kind, GrantedWatch<?>> each : watches) {
+            Observed.Cache state = ObjectCache.stateOf(each.getValue(), Stream.empty());
+            Optional<Problem> obstacle = ObjectProblems.withKind(each.getKey(), state, owner)
+                    .or(() -> each.getValue().lastingTrouble().map(why -> owner.problem(Reason.UNREADABLE, why)));
+            if (obstacle.isEmpty() && state.status() == CacheStatus.STARTING) {
                 return Optional.empty();
             }
             obstacle.ifPresent(problems::add);
@@ -131,7 +161,8 @@ public final class Observer implements Subscription {
 
     /** Whether some kind's watch is failing, which time alone can turn into an obstacle. */
     public boolean isTroubled() {
-        return cache.watches().anyMatch(watch -> watch.status() == CacheStatus.BROKEN);
+        return Stream.concat(cache.watches(), originals.watches())
+                .anyMatch(watch -> watch.status() == CacheStatus.BROKEN);
     }
 
     /** False for the many namespaces that neither want an object nor can have one of ours, and so need no diff. */
@@ -185,6 +216,20 @@ public final class Observer implements Subscription {
         return diff;
     }
 
+    /** Throws unless live reads agree with the cache on each source from which this copy could come. */
+    public void confirmSources(Plan plan, DesiredObject.Id id) {
+        for (Rule rule : plan.trace().matched()) {
+            for (Copy copy : rule.copies()) {
+                if (copy.id().kind().equals(id.kind())
+                        && List.of("", id.name()).contains(copy.name())
+                        && Copies.sourcesOf(copy, plan).stream()
+                                .anyMatch(namespace -> originals.isBehind(copy, namespace, id.name()))) {
+                    throw ApiException.stale("its source changed meanwhile");
+                }
+            }
+        }
+    }
+
     /** The same objects, against another plan. */
     public Diff again(Diff diff, Plan plan) {
         return new Diff(plan, sources.desired(plan), diff.observed());
@@ -218,6 +263,8 @@ public final class Observer implements Subscription {
     public void close() {
         cache.close();
         grants.close();
+        accounts.close();
+        originals.close();
     }
 
     private static List<ObjectAction.Read> untried(Diff diff, Set<ObjectAction.Read> tried) {
@@ -228,7 +275,7 @@ public final class Observer implements Subscription {
         return reads;
     }
 
-    private List<Watch<?>> open(Plan plan, Desired desired) {
+    private List<GrantedWatch<?>> open(Plan plan, Desired desired) {
         desired.objects().stream()
                 .filter(object -> !object.owner().isRule())
                 .forEach(object -> featureKinds.add(object.kind()));

@@ -71,7 +71,8 @@ public record LivePlanner(Cluster cluster, Supplier<RuleSet> rules) {
 
             @Override
             public synchronized void accept(ObjectAction.Write write) {
-                if ((confirmed == null && write.discards()) || asOf.plus(FRESH).isBefore(Instant.now())) {
+                if ((confirmed == null && write.discards() && !write.followsSource())
+                        || asOf.plus(FRESH).isBefore(Instant.now())) {
                     confirmed = replan(plan).map(diffOf).map(Diff::actions).orElse(List.of());
                     asOf = Instant.now();
                 }

@@ -22,12 +22,12 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 
 /**
- * Makes an object wait before it is taken back because of a rule's edit, so that the edit can be undone. A change of
+ * Makes an object wait before it is taken back because of a rule's edit or a deleted source, so that this can be undone. A change of
  * the namespace itself acts at once. What a new leader cannot tell apart waits.
  */
 final class PruneDelay {
     /** The last look at a namespace, with a hash of its users' own keys. */
-    private record Seen(RuleSet rules, int usersKeys, Map<DesiredObject.Id, Instant> due) {}
+    private record Seen(RuleSet rules, int usersKeys, List<String> ancestors, Map<DesiredObject.Id, Instant> due) {}
 
     private final Duration wait;
     private final Map<String, Seen> seen = new ConcurrentHashMap<>();
@@ -64,22 +64,35 @@ final class PruneDelay {
             boolean itsOwnDoing = last != null
                     && last.rules.equals(rules)
                     && (last.usersKeys != usersKeys || rulesChangedAt.plus(wait).isBefore(now));
-            Instant fresh = itsOwnDoing ? now : now.plus(wait);
+            boolean moved =
+                    last != null && !last.ancestors.equals(plan.position().ancestors());
             diff.unwanted().forEach((id, owner) -> {
                 // A deleted rule has had its wait by the time that it releases anything.
                 if (owner.isRule()
                         && rules.isValid(owner.name())
                         && plan.releases().test(owner)
                         && !plan.trace().heldObjects().contains(id)) {
+                    // A copy that is still asked for has lost its source, which may be about to return.
+                    boolean atOnce = itsOwnDoing && (moved || !isCopied(id, owner, plan));
+                    Instant fresh = atOnce ? now : now.plus(wait);
                     due.put(id, last == null ? fresh : last.due.getOrDefault(id, fresh));
                 }
             });
-            return due.isEmpty() && plan.managed().kinds().isEmpty()
+            return due.isEmpty()
+                            && plan.managed().kinds().isEmpty()
+                            && plan.trace().matched().stream().allMatch(rule -> rule.pullSecrets() == null)
                     ? null
-                    : new Seen(rules, usersKeys, Map.copyOf(due));
+                    : new Seen(rules, usersKeys, plan.position().ancestors(), Map.copyOf(due));
         });
         due.values().removeIf(time -> !time.isAfter(now));
         return due;
+    }
+
+    private static boolean isCopied(DesiredObject.Id id, Owner owner, Plan plan) {
+        return plan.trace().matched().stream()
+                .filter(rule -> rule.name().equals(owner.name()))
+                .flatMap(rule -> rule.copies().stream())
+                .anyMatch(copy -> copy.id().kind().equals(id.kind()));
     }
 
     /** One for each rule, with what goes and when. */
@@ -92,14 +105,20 @@ final class PruneDelay {
                         .problem(
                                 Reason.PRUNE_PENDING,
                                 each.getValue().stream()
-                                                .map(String::valueOf)
+                                                .map(id -> diff.isOthers(id) ? "what it added to " + id : id.toString())
                                                 .sorted()
-                                                .collect(Collectors.joining(", ")) + " will be taken back at "
+                                                .collect(Collectors.joining(", "))
+                                        + " will be taken back at "
                                         + Collections.min(each.getValue().stream()
                                                         .map(waiting::get)
                                                         .toList())
                                                 .truncatedTo(ChronoUnit.SECONDS)
-                                        + "; undo the rule's edit before then to keep that"))
+                                        + "; undo the rule's edit"
+                                        + (each.getValue().stream()
+                                                        .anyMatch(id -> isCopied(id, each.getKey(), diff.plan()))
+                                                ? ", or put the source back,"
+                                                : "")
+                                        + " before then to keep that"))
                 .toList();
     }
 }

@@ -13,6 +13,7 @@ import dev.nsmith.model.Resource;
 import dev.nsmith.plan.Facts;
 import dev.nsmith.provision.ManifestCheck;
 import dev.nsmith.rules.Rule;
+import dev.nsmith.rules.RuleLint;
 import dev.nsmith.rules.RuleSet;
 import dev.nsmith.source.ClusterRules;
 import dev.nsmith.source.RuleSource;
@@ -177,7 +178,13 @@ final class StatusWriter implements Subscription {
         verdicts.keySet().removeIf(rule -> !facts.rules().contains(rule));
         for (Rule rule : due) {
             sync.observer().obstaclesTo(rule, facts.owner(rule)).ifPresent(obstacles -> {
-                List<Problem> general = Stream.concat(obstacles.stream(), refusalsOf(rule).stream())
+                List<Problem> general = Stream.of(
+                                obstacles.stream(),
+                                refusalsOf(rule).stream(),
+                                RuleLint.featuresOff(rule, facts.settings()).stream()
+                                        .map(finding ->
+                                                new Problem(Reason.FEATURE_OFF, rule.name(), finding.describe())))
+                        .flatMap(Function.identity())
                         .toList();
                 statuses.put(
                         rule.name(),

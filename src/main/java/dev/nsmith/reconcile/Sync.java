@@ -83,13 +83,26 @@ public record Sync(
     Set<Kind> objects(Plan plan, SyncResult result, Function<Diff, Set<DesiredObject.Id>> waiting) {
         Diff diff = observer.diff(plan, result::failed, result::unread);
         result.note(diff);
-        Consumer<ObjectAction.Write> confirm = live.objectCheck(plan, now -> observer.again(diff, now));
+        Consumer<ObjectAction.Write> confirm = live.objectCheck(plan, now -> observer.again(diff, now))
+                .andThen(write -> {
+                    if (write.takesBack() && DesiredObject.isCopy(write.live())) {
+                        observer.confirmSources(plan, write.id());
+                    }
+                });
+        Set<DesiredObject.Id> failed = new HashSet<>();
         Set<ObjectAction.Write> done = Collections.synchronizedSet(Collections.newSetFromMap(new IdentityHashMap<>()));
         Set<Kind> lacking = new HashSet<>();
         Set<DesiredObject.Id> spared = waiting.apply(diff);
         for (ObjectAction.Write write : diff.all(ObjectAction.Write.class)) {
             // Nothing is pruned until its successor stands.
             if (write.takesBack() && (lacking.contains(write.id().kind()) || spared.contains(write.id()))) {
+                continue;
+            }
+            // Someone else may just have taken the name of a copied binding's Role.
+            if (DesiredObject.isCopy(write.body())
+                    && Diff.roleOf(write.id().kind(), write.body())
+                            .filter(failed::contains)
+                            .isPresent()) {
                 continue;
             }
             AtomicReference<ObjectChange> made = new AtomicReference<>();
@@ -103,6 +116,7 @@ public record Sync(
                 result.objects.add(requireNonNull(made.get()));
             } else if (!write.takesBack()) {
                 lacking.add(write.id().kind());
+                failed.add(write.id());
             }
         }
         observer.forgetGone(diff);

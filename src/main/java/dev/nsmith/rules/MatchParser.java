@@ -38,7 +38,7 @@ final class MatchParser {
                 instant(spec.get("createdAfter")).orElse(null));
     }
 
-    private static List<Requirement> requirements(Field selector) {
+    static List<Requirement> requirements(Field selector) {
         selector.allowing(List.of("matchLabels", "matchExpressions"));
         List<Requirement> requirements = new ArrayList<>();
         for (Field label : selector.get("matchLabels").entries()) {

@@ -45,7 +45,11 @@ public record ObjectTemplate(ObjectNode manifest, Map<JsonPointer, Template> val
 
     /** Other kinds have controllers that must write them, and a create-only object is its users' to change. */
     public boolean isLockable() {
-        return LOCKABLE.contains(kind().toString()) && !createOnly();
+        return isLockable(kind()) && !createOnly();
+    }
+
+    public static boolean isLockable(Kind kind) {
+        return LOCKABLE.contains(kind.toString());
     }
 
     /** "ResourceQuota default", with any placeholder as it was typed. */

@@ -10,7 +10,13 @@ record Requirement(Key key, Operator operator, List<String> values) {
         IN,
         NOT_IN,
         EXISTS,
-        DOES_NOT_EXIST
+        DOES_NOT_EXIST,
+        LESS_THAN,
+        GREATER_THAN
+    }
+
+    static boolean isNumber(@Nullable String text) {
+        return text != null && text.matches("[0-9]{1,18}");
     }
 
     boolean accepts(@Nullable String value) {
@@ -19,6 +25,8 @@ record Requirement(Key key, Operator operator, List<String> values) {
             case NOT_IN -> value == null || !values.contains(value);
             case EXISTS -> value != null;
             case DOES_NOT_EXIST -> value == null;
+            case LESS_THAN -> isNumber(value) && Long.parseLong(value) < Long.parseLong(values.get(0));
+            case GREATER_THAN -> isNumber(value) && Long.parseLong(value) > Long.parseLong(values.get(0));
         };
     }
 
@@ -31,6 +39,8 @@ record Requirement(Key key, Operator operator, List<String> values) {
             case NOT_IN -> key.name() + " notin (" + String.join(",", values) + ")";
             case EXISTS -> key.name();
             case DOES_NOT_EXIST -> "!" + key.name();
+            case LESS_THAN -> key.name() + "<" + values.get(0);
+            case GREATER_THAN -> key.name() + ">" + values.get(0);
         };
     }
 }

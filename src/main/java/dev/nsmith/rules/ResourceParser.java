@@ -21,7 +21,7 @@ import java.util.regex.Pattern;
 final class ResourceParser {
     private static final Pattern API_VERSION = Pattern.compile("(?:[a-z0-9][-a-z0-9.]*/)?[a-z][-a-z0-9]*");
     private static final Pattern KIND = Pattern.compile("[A-Za-z][-A-Za-z0-9]*");
-    private static final Kind SERVICE_ACCOUNT = Kind.of("v1", "ServiceAccount").anyVersion();
+    private static final Kind SERVICE_ACCOUNT = Kind.SERVICE_ACCOUNT.anyVersion();
     private static final JsonPointer METADATA = JsonPointer.compile("/metadata");
 
     private record Identity(Kind kind, String name) {}
@@ -79,7 +79,7 @@ final class ResourceParser {
         return new ObjectTemplate(manifest, Collections.unmodifiableMap(values));
     }
 
-    private static Optional<Kind> kind(Field item) {
+    static Optional<Kind> kind(Field item) {
         Optional<String> apiVersion = word(item.get("apiVersion"), API_VERSION, "v1 or networking.k8s.io/v1");
         Optional<String> name = word(item.get("kind"), KIND, "ResourceQuota");
         Optional<Kind> kind = apiVersion.flatMap(version -> name.map(word -> Kind.of(version, word)));

@@ -2,6 +2,7 @@ package dev.nsmith.rules;
 
 import dev.nsmith.model.Key;
 import dev.nsmith.model.Keys;
+import dev.nsmith.model.Kind;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -34,7 +35,9 @@ public record Rule(
         @Nullable Lookup lookup,
         @Nullable Constraints require,
         boolean protect,
-        boolean holdPods) {
+        boolean holdPods,
+        List<Copy> copies,
+        @Nullable PullSecrets pullSecrets) {
     public enum Mode {
         ENFORCE,
         AUDIT
@@ -69,7 +72,17 @@ public record Rule(
                 lookup,
                 require,
                 protect,
-                holdPods);
+                holdPods,
+                copies,
+                pullSecrets);
+    }
+
+    /** Of its resources and its copies. */
+    public Stream<Kind> kinds() {
+        return Stream.concat(
+                        resources.stream().map(ObjectTemplate::kind),
+                        copies.stream().map(Copy::kind))
+                .distinct();
     }
 
     /** Whether it needs to know who created the namespace. */

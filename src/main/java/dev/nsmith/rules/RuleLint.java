@@ -1,10 +1,12 @@
 package dev.nsmith.rules;
 
+import dev.nsmith.model.Feature;
 import dev.nsmith.model.Key;
 import dev.nsmith.model.Settings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 
 /** What is suspect in a valid rule, and shows only beside the other rules, the settings or Kubernetes' own kinds. */
@@ -20,6 +22,12 @@ public final class RuleLint {
             BuiltInKinds.check(
                     rule.resources().get(i).manifest(), SPEC.field("resources").item(i), findings::add);
         }
+        for (int i = 0; i < rule.copies().size(); i++) {
+            BuiltInKinds.check(
+                    rule.copies().get(i).kind().newObject("", "any"),
+                    SPEC.field("copy").item(i),
+                    findings::add);
+        }
         return findings;
     }
 
@@ -29,6 +37,7 @@ public final class RuleLint {
         excluded(rule, settings)
                 .ifPresent(why -> findings.add(new Finding(
                         SPEC.field(rule.match().includeNames().isEmpty() ? "selector" : "includeNames"), why)));
+        findings.addAll(featuresOff(rule, settings));
         for (Key label : rule.match().requiredLabels()) {
             List<Rule> setters = rules.all().stream()
                     .filter(other -> !other.name().equals(rule.name()) && setsFor(other, label, rule))
@@ -40,6 +49,24 @@ public final class RuleLint {
                 findings.add(new Finding(
                         SPEC.field("selector"), setLater(label, setters.get(0).name())));
             }
+        }
+        return findings;
+    }
+
+    /** The fields that do nothing, since their feature is off. */
+    public static List<Finding> featuresOff(Rule rule, Settings settings) {
+        List<Finding> findings = new ArrayList<>();
+        BiConsumer<String, Feature> needs = (field, feature) -> {
+            if (!settings.has(feature)) {
+                findings.add(
+                        new Finding(SPEC.field(field), "does nothing until " + feature + " is among the --features"));
+            }
+        };
+        if (rule.pullSecrets() != null) {
+            needs.accept("pullSecrets", Feature.PULL_SECRETS);
+        }
+        if (rule.copies().stream().anyMatch(Copy::fromAncestors)) {
+            needs.accept("copy", Feature.HIERARCHY);
         }
         return findings;
     }

@@ -39,7 +39,9 @@ public final class RuleParser {
             "lookup",
             "require",
             "protect",
-            "holdPods");
+            "holdPods",
+            "copy",
+            "pullSecrets");
 
     /** Far above any real manifest, and far below what would overflow the stack. */
     public static final int MAX_DEPTH = 64;
@@ -100,7 +102,9 @@ public final class RuleParser {
                 lookup,
                 Constraints.parse(spec.get("require"), lookup != null),
                 spec.get("protect").flag(false),
-                spec.get("holdPods").flag(false));
+                spec.get("holdPods").flag(false),
+                Copy.parse(spec.get("copy"), lock),
+                PullSecrets.parse(spec.get("pullSecrets")));
     }
 
     private static Rule.Mode mode(Field field) {

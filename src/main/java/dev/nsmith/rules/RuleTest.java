@@ -17,6 +17,7 @@ import java.util.function.Consumer;
  * What the rules should do to one new namespace.
  *
  * @param existing the Namespaces among the objects that are given
+ * @param others the rest of those, which rules may copy
  * @param keys empty for one that must be absent
  * @param objects each is a subset of one that the namespace must get
  */
@@ -25,6 +26,7 @@ public record RuleTest(
         Namespace namespace,
         String creator,
         List<Namespace> existing,
+        List<JsonNode> others,
         boolean refused,
         Map<Key, Optional<String>> keys,
         List<JsonNode> objects) {
@@ -47,13 +49,15 @@ public record RuleTest(
         Field expect = root.get("expect")
                 .required("it says what must come of that")
                 .allowing(List.of("refused", "labels", "annotations", "objects"));
+        List<Field> objects = manifests(given.get("objects"));
         Map<Key, Optional<String>> keys = new TreeMap<>();
         eachKey(expect, (key, field) -> keys.put(key, field.text()));
         RuleTest test = new RuleTest(
                 name,
                 namespace(given.get("namespace").allowing(List.of("name", "labels", "annotations"))),
                 given.get("creator").text().orElse("you"),
-                existing(given.get("objects")),
+                existing(objects),
+                others(objects),
                 expect.get("refused").flag(false),
                 keys,
                 manifests(expect.get("objects")).stream().map(Field::json).toList());
@@ -67,8 +71,7 @@ public record RuleTest(
         return test;
     }
 
-    private static List<Namespace> existing(Field objects) {
-        List<Field> all = manifests(objects);
+    private static List<Namespace> existing(List<Field> all) {
         all.stream()
                 .map(object -> object.get("kind"))
                 .filter(kind -> kind.json().asText().matches("(?!Namespace$)(?i)namespaces?"))
@@ -77,6 +80,20 @@ public record RuleTest(
                 .filter(object -> object.json().path("kind").asText().equals("Namespace"))
                 .map(object -> namespace(object.get("metadata")))
                 .toList();
+    }
+
+    private static List<JsonNode> others(List<Field> all) {
+        List<Field> others = all.stream()
+                .filter(object -> object.json().path("kind").isTextual()
+                        && !object.json().path("kind").asText().matches("(?i)namespaces?"))
+                .toList();
+        for (Field object : others) {
+            if (ResourceParser.kind(object).isPresent()) {
+                object.get("metadata").get("name").required("name the object");
+                object.get("metadata").get("namespace").required("say where it is");
+            }
+        }
+        return others.stream().map(Field::json).toList();
     }
 
     private static List<Field> manifests(Field list) {

@@ -68,7 +68,8 @@ final class Scalars extends SafeConstructor {
     /** Nearly every field of a rule or a Namespace is text. In a rule's resources, only some are known to be. */
     private static boolean isText(FieldPath path) {
         if (MANIFESTS.stream().noneMatch(path::isWithin)) {
-            return !NOT_TEXT.contains(path);
+            return !NOT_TEXT.contains(path)
+                    && !(path.name().equals("fromAncestors") && path.up().up().equals(SPEC.field("copy")));
         }
         FieldPath holder = path.up();
         return switch (holder.name()) {

@@ -16,7 +16,7 @@ import java.util.Map;
  * @param deadline by {@link System#nanoTime}, when the answer must be on its way
  * @param overLimit why it was not read to its end, or empty
  */
-record AdmissionRequest(JsonNode request, long deadline, String overLimit) {
+public record AdmissionRequest(JsonNode request, long deadline, String overLimit) {
     static final String API_VERSION = "admission.k8s.io/v1";
     static final String KIND = "AdmissionReview";
 
@@ -42,6 +42,10 @@ record AdmissionRequest(JsonNode request, long deadline, String overLimit) {
     /** What {@code /validate} reads. */
     static final Shape OF_RULE = review(Shape.OBJECT, Shape.OBJECT);
 
+    static final Shape OF_SERVICE_ACCOUNT = review(
+            Shape.of(Map.of("metadata", Shape.of("name", "annotations"), "imagePullSecrets", Shape.ALL)),
+            Shape.of(Map.of()));
+
     /** For a review that was cut short at a limit, too. It needs no more than its UID to be refused. */
     static AdmissionRequest of(JsonNode review, long deadline, String overLimit) throws BadReview {
         if (!review.path("apiVersion").asText().equals(API_VERSION)
@@ -60,6 +64,10 @@ record AdmissionRequest(JsonNode request, long deadline, String overLimit) {
 
     String uid() {
         return request.path("uid").asText();
+    }
+
+    String namespace() {
+        return request.path("namespace").asText("");
     }
 
     boolean isAbout(Kind kind) {
@@ -155,6 +163,8 @@ record AdmissionRequest(JsonNode request, long deadline, String overLimit) {
     private static Shape review(Shape object, Shape oldObject) {
         Shape request = Shape.of(Map.of(
                 "uid",
+                Shape.ALL,
+                "namespace",
                 Shape.ALL,
                 "operation",
                 Shape.ALL,

@@ -9,7 +9,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The {@code response} of an AdmissionReview. */
-final class AdmissionResponse {
+public final class AdmissionResponse {
     // The API server may cut a longer warning, and drops those past 4,096 characters in all.
     private static final int WARNING_LENGTH = 250;
     private static final int MAX_WARNINGS = 15;

@@ -4,7 +4,7 @@ import dev.nsmith.util.Shape;
 import java.util.Optional;
 
 /** What answers the reviews of one route. */
-interface Endpoint {
+public interface Endpoint {
     /** How much of a review it reads. */
     Shape shape();
 

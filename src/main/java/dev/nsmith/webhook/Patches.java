@@ -9,13 +9,16 @@ import com.github.fge.jsonpatch.JsonPatch;
 import com.github.fge.jsonpatch.JsonPatchOperation;
 import com.github.fge.jsonpatch.RemoveOperation;
 import dev.nsmith.model.Key;
+import dev.nsmith.model.Owner;
 import dev.nsmith.model.Syntax;
 import dev.nsmith.plan.Change;
+import dev.nsmith.plan.Write;
 import dev.nsmith.util.Json;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** Turns changes into the JSON patch for one particular object. It touches nothing else. */
 final class Patches {
@@ -35,6 +38,23 @@ final class Patches {
         if (!newName.isEmpty()) {
             operations.add(new AddOperation(JsonPointer.of("metadata", "name"), TextNode.valueOf(newName)));
         }
+        return with(operations, object, changes);
+    }
+
+    /** Sets top-level fields, and one key unless its value is null. */
+    static JsonPatch setting(JsonNode object, Map<String, JsonNode> fields, Key key, @Nullable String value) {
+        List<JsonPatchOperation> operations = new ArrayList<>();
+        fields.forEach((field, content) -> operations.add(new AddOperation(JsonPointer.of(field), content)));
+        return with(
+                operations,
+                object,
+                value == null
+                        ? List.of()
+                        : List.of(new Change(
+                                key, null, value, new Write(Write.Cause.DERIVED, Owner.NSMITH, value, false))));
+    }
+
+    private static JsonPatch with(List<JsonPatchOperation> operations, JsonNode object, List<Change> changes) {
         for (Key.Section section : Key.Section.ALL) {
             JsonPointer map = section == Key.Section.LABEL ? LABELS : ANNOTATIONS;
             boolean hasMap = object.path("metadata").path(section.field()).isObject();

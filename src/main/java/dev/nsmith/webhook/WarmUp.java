@@ -65,7 +65,7 @@ public final class WarmUp implements Subscription {
                 (user, left) -> Lookups.UNRESTRICTED,
                 (request, verdict) -> Text.printable(Change.summary(verdict.changes())));
         this.certificate = certificate;
-        this.server = new WebhookServer(http, LOOPBACK, certificate, null, mutator, null, new Metrics());
+        this.server = new WebhookServer(http, LOOPBACK, certificate, null, Map.of("/mutate", mutator), new Metrics());
     }
 
     /** The sample {@code rules} or {@code namespaces}, as YAML. */

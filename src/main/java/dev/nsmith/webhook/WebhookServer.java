@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Serves {@code /mutate} and {@code /validate} over HTTPS. */
+/** Serves the admission routes over HTTPS. */
 public final class WebhookServer implements Subscription {
     private static final Logger LOG = LoggerFactory.getLogger(WebhookServer.class);
     private final SslContextFactory.Server tls = new SslContextFactory.Server();
@@ -36,8 +36,7 @@ public final class WebhookServer implements Subscription {
             InetSocketAddress address,
             ServingCertificate certificate,
             @Nullable KeyStore clientCa,
-            Mutator mutator,
-            @Nullable RuleValidator validator,
+            Map<String, Endpoint> routes,
             Metrics metrics) {
         this.server = server;
         this.metrics = metrics;
@@ -47,9 +46,7 @@ public final class WebhookServer implements Subscription {
         // FIPS.
         tls.setIncludeCipherSuites("TLS_(ECDHE_.*)?CHACHA20.*", "TLS_.*");
         tls.setNeedClientAuth(clientCa != null);
-        handler = new ReviewHandler(
-                validator == null ? Map.of("/mutate", mutator) : Map.of("/mutate", mutator, "/validate", validator),
-                metrics);
+        handler = new ReviewHandler(routes, metrics);
         HttpConfiguration http = new HttpConfiguration();
         http.setSendServerVersion(false);
         http.setSendDateHeader(false);

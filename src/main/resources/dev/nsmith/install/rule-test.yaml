@@ -22,7 +22,7 @@ properties:
         description: The user who creates it. The default is "you".
         type: string
       objects:
-        description: Manifests that exist already, such as its ancestors.
+        description: Manifests that exist already, such as its ancestors and the sources of copies.
         type: array
         items: {type: object}
   expect:

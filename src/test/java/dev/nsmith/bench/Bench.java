@@ -24,9 +24,10 @@ import picocli.CommandLine.Parameters;
         description = "Measures the packaged launcher. Needs Linux, and a JDK 25 in JAVA_HOME.",
         footer = "Exit code: 0 if every target is met, 1 if one is missed, 2 if a measure failed.")
 public final class Bench implements Callable<Integer> {
-    /** In the order that they run: the first three want a cluster that is nearly empty. */
+    /** In the order that they run: those before BULK want a cluster that is nearly empty. */
     enum Section {
         OBJECTS,
+        COPIES,
         LATENCY,
         THROUGHPUT,
         RULES,
@@ -36,7 +37,7 @@ public final class Bench implements Callable<Integer> {
 
     @Parameters(
             paramLabel = "SECTION",
-            description = "Any of objects, latency, throughput, rules, bulk and burst. Default: all.")
+            description = "Any of objects, copies, latency, throughput, rules, bulk and burst. Default: all.")
     private Set<Section> sections = EnumSet.allOf(Section.class);
 
     @Option(names = "--namespaces", paramLabel = "N", description = "From 100 to 100000. Default: 10000.")
@@ -82,6 +83,7 @@ public final class Bench implements Callable<Integer> {
                 System.err.println("Measuring " + section.name().toLowerCase(Locale.ROOT));
                 switch (section) {
                     case OBJECTS -> Provisioning.measure(namespaces / 10, rounds, card);
+                    case COPIES -> Copying.measure(namespaces / 10, rounds, card);
                     case LATENCY -> new Latency(testbed, card).measure(rounds);
                     case THROUGHPUT -> new Throughput(testbed, card).measure(rounds);
 

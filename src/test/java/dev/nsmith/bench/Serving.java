@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.nsmith.harness.Api;
 import dev.nsmith.harness.Child;
 import dev.nsmith.harness.Command;
+import dev.nsmith.harness.Io;
 import dev.nsmith.harness.LocalCluster;
 import dev.nsmith.harness.Ports;
 import java.io.IOException;
@@ -14,7 +15,7 @@ import java.nio.file.Path;
 import java.util.concurrent.TimeUnit;
 
 /** A new {@code serve} that has just turned ready. The harness's own would skip the warm-up and send the first review. */
-record Serving(Child process, double secondsToReady) implements AutoCloseable {
+record Serving(Child process, int healthPort, double secondsToReady) implements AutoCloseable {
     static Serving start(LocalCluster cluster, String... jvmFlags) {
         int healthPort = Ports.reserve();
         Command serve = cluster.nsmithAsServiceAccount("serve", "--bind=127.0.0.1", "--shutdown-delay=0s")
@@ -25,7 +26,7 @@ record Serving(Child process, double secondsToReady) implements AutoCloseable {
         long start = System.nanoTime();
         Child process = serve.start();
         process.waitUntil("/readyz to answer 200", () -> isReady(healthPort));
-        return new Serving(process, (System.nanoTime() - start) / 1e9);
+        return new Serving(process, healthPort, (System.nanoTime() - start) / 1e9);
     }
 
     /** The kernel's high-water mark since the process began, mapped files included. */
@@ -49,6 +50,26 @@ record Serving(Child process, double secondsToReady) implements AutoCloseable {
         throw new IllegalStateException("serve did not apply the rule. Its log ends:\n" + process.logTail());
     }
 
+    /** As its own metrics count them. */
+    double writesOf(String resource) {
+        return Io.call(() -> get(healthPort, "/metrics"))
+                .ok()
+                .lines()
+                .filter(line -> line.startsWith("nsmith_writes_total{") && line.contains('"' + resource + '"'))
+                .mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(' ') + 1)))
+                .sum();
+    }
+
+    void awaitWrites(String resource, double count) throws InterruptedException {
+        for (int poll = 0; writesOf(resource) < count; poll++) {
+            if (poll > 2400) {
+                throw new IllegalStateException(
+                        "serve did not write enough " + resource + ". Its log ends:\n" + process.logTail());
+            }
+            TimeUnit.MILLISECONDS.sleep(50);
+        }
+    }
+
     double processorSeconds() {
         return ProcessHandle.of(process.pid())
                         .flatMap(handle -> handle.info().totalCpuDuration())
@@ -63,12 +84,17 @@ record Serving(Child process, double secondsToReady) implements AutoCloseable {
     }
 
     private static boolean isReady(int port) {
-        try (Wire health = new Wire(new Socket(InetAddress.getLoopbackAddress(), port))) {
-            return health.send(Wire.request("GET", "/readyz", "", "Connection: close"))
-                            .status()
-                    == 200;
+        try {
+            return get(port, "/readyz").status() == 200;
         } catch (IOException notListening) {
             return false;
+        }
+    }
+
+    private static Wire.Response get(int port, String path) throws IOException {
+        Socket socket = new Socket(InetAddress.getLoopbackAddress(), port);
+        try (Wire health = new Wire(socket)) {
+            return health.send(Wire.request("GET", path, "", "Accept: text/plain"));
         }
     }
 }

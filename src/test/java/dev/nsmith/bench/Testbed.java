@@ -36,7 +36,7 @@ final class Testbed {
     private final Endpoint apiServer;
     private final String authorization;
 
-    Testbed(Map<String, Endpoint> guests) throws IOException {
+    Testbed(Map<String, Endpoint> guests, String... manifestsFlags) throws IOException {
         this.guests = guests;
         // The tests' audit log would slow every baseline.
         String noAudit = "apiVersion: audit.k8s.io/v1\nkind: Policy\nrules: [{level: None}]";
@@ -52,7 +52,7 @@ final class Testbed {
         authorization =
                 "Authorization: Bearer " + kubeconfig.at("/users/0/user/token").asText();
 
-        installNsmith();
+        installNsmith(manifestsFlags);
         installPolicy();
         register(FLOOR, floor);
         guests.forEach(this::register);
@@ -89,6 +89,10 @@ final class Testbed {
         return Wire.request("POST", path, object, JSON, authorization);
     }
 
+    byte[] put(String path, String object) {
+        return Wire.request("PUT", path, object, JSON, authorization);
+    }
+
     byte[] patch(String name, String mergePatch) {
         return Wire.request(
                 "PATCH",
@@ -119,8 +123,8 @@ final class Testbed {
     }
 
     /** The selector is the only change to the shipped registration. */
-    private void installNsmith() {
-        cluster.install();
+    private void installNsmith(String... manifestsFlags) {
+        cluster.install(manifestsFlags);
         JsonNode registration = cluster.api().get(LocalCluster.MUTATING);
 
         for (JsonNode webhook : registration.path("webhooks")) {

@@ -99,7 +99,7 @@ class ManualTest {
                 .filter(path -> path.endsWith(".yaml"))
                 .map(ManualTest::read)
                 .toList());
-        assertThat(examples).hasSize(10);
+        assertThat(examples).hasSize(13);
         pages().flatMap(page -> find("(?s)```yaml\n(.*?)```", read(page)).stream())
                 .filter(block -> block.contains("kind: NamespaceRule") || block.contains("configurations:"))
                 .forEach(examples::add);

@@ -36,7 +36,7 @@ class TestCommandTest {
     void theExamplesPassTheirTestsAlsoFromOneFolder() {
         assertThat(nsmith("test", EXAMPLES, "--rules", EXAMPLES).ok().out())
                 .contains("refused: namespace ")
-                .endsWith("6 tests: 6 passed, 0 failed.\n");
+                .endsWith("8 tests: 8 passed, 0 failed.\n");
     }
 
     @ParameterizedTest
@@ -113,7 +113,7 @@ class TestCommandTest {
             }
         }
 
-        assertThat(documents).hasSize(21).allSatisfy(document -> schema.validate(new JSONObject(document)));
+        assertThat(documents).hasSize(26).allSatisfy(document -> schema.validate(new JSONObject(document)));
         for (String field : List.of(
                 "holdPods", "rows", "row", "matchExpressions", "operator", "expect", "refused", "creator", "spec")) {
             String misspelt = documents.stream()

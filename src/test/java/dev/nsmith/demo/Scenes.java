@@ -5,7 +5,8 @@ import dev.nsmith.harness.LocalCluster;
 
 /** The demo's script. Each scene builds on the cluster that the one before left. */
 final class Scenes {
-    private static final String FEATURES = "--features=hierarchy,brokers,policies";
+    private static final String FEATURES = "--features=hierarchy,brokers,policies,pull-secrets";
+    private static final String GRANTS = "--allow-secret=regcred";
 
     private final Stage stage;
     private final LocalCluster cluster;
@@ -24,6 +25,7 @@ final class Scenes {
         planAndTakeBack();
         hierarchy();
         provisioning();
+        copies();
         replicatedPolicy();
     }
 
@@ -50,8 +52,9 @@ final class Scenes {
         stage.scene("Install nsmith");
         stage.say("With no nodes here, serve runs beside the cluster, as the ServiceAccount that this installs.");
         stage.show(
-                "nsmith manifests --webhook-url " + cluster.webhookUrl() + " " + FEATURES + " | kubectl apply -f -",
-                cluster.install(FEATURES).out());
+                "nsmith manifests --webhook-url " + cluster.webhookUrl() + " " + FEATURES + " " + GRANTS
+                        + " | kubectl apply -f -",
+                cluster.install(FEATURES, GRANTS).out());
         String patience = "--take-back-after=1s";
         stage.show("nsmith serve --port=" + cluster.webhookPort() + " " + FEATURES + " " + patience + " &", "");
         cluster.serve(FEATURES, patience);
@@ -143,6 +146,38 @@ final class Scenes {
         expectObject(Crd.BROKER.in("order-events") + "/default");
         stage.say("The rule gives it a quota, and Knative's label a Broker. Knative itself does not run here.");
         stage.kubectl("get resourcequotas,brokers -n order-events -o name");
+    }
+
+    private void copies() {
+        stage.scene("Give every team a pull secret, with the right to that one Secret");
+        stage.kubectl("create secret generic regcred -n corp --from-literal=token=first");
+        stage.file("regcred.yaml", """
+                apiVersion: nsmith.dev/v1
+                kind: NamespaceRule
+                metadata:
+                  name: regcred
+                spec:
+                  includeNames: ['^team-']
+                  copy:
+                  - {apiVersion: v1, kind: Secret, name: regcred, from: corp}
+                  pullSecrets: {names: [regcred]}
+                """);
+        stage.nsmith("plan --with regcred.yaml --features hierarchy,pull-secrets", 1);
+        stage.kubectl("apply -f regcred.yaml");
+        cluster.awaitRule("regcred");
+        stage.kubectl("create serviceaccount builder -n team-search -o jsonpath={.imagePullSecrets}");
+        stage.say("The copies follow a rotation.");
+        stage.kubectl("patch secret regcred -n corp -p {\"data\":{\"token\":\"c2Vjb25k\"}}");
+        stage.expect(
+                "the rotation",
+                () -> stage.api()
+                        .get("/api/v1/namespaces/team-search/secrets/regcred")
+                        .at("/data/token")
+                        .asText()
+                        .equals("c2Vjb25k"));
+        stage.kubectl("get secret regcred -n team-search -o jsonpath={.data}");
+        stage.say("nsmith can read no other Secret.");
+        stage.kubectlRefused("get secrets -n corp --as system:serviceaccount:nsmith-system:nsmith");
     }
 
     private void replicatedPolicy() {

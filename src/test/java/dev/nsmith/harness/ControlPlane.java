@@ -21,6 +21,9 @@ public final class ControlPlane implements AutoCloseable {
     /** The user behind {@link #api} and {@link #kubectl}, a member of system:masters. */
     public static final String ADMIN = "admin";
 
+    /** A flag for the API server, which then gives each Pod its ServiceAccount's pull secrets. */
+    public static final String WITH_SERVICE_ACCOUNTS = "--enable-admission-plugins=ServiceAccount";
+
     private static final String AUDIT_POLICY = """
             apiVersion: audit.k8s.io/v1
             kind: Policy
@@ -45,7 +48,13 @@ public final class ControlPlane implements AutoCloseable {
 
     /** Starts it, and returns once it serves. */
     public ControlPlane(String... apiServerFlags) {
-        apiServerCommand = apiServerCommand().with(apiServerFlags);
+        // Lets a test create Pods with no controller manager to make their ServiceAccount.
+        apiServerCommand = apiServerCommand()
+                .with(apiServerFlags)
+                .with(
+                        List.of(apiServerFlags).contains(WITH_SERVICE_ACCOUNTS)
+                                ? new String[0]
+                                : new String[] {"--disable-admission-plugins=ServiceAccount"});
         others.add(etcdCommand().start());
         startApiServer();
     }
@@ -184,8 +193,6 @@ public final class ControlPlane implements AutoCloseable {
                 .with("--token-auth-file=" + tokens, "--authorization-mode=RBAC")
                 .with("--service-account-issuer=" + url())
                 .with("--service-account-key-file=" + cert, "--service-account-signing-key-file=" + key)
-                // Lets a test create Pods with no controller manager to make their ServiceAccount.
-                .with("--disable-admission-plugins=ServiceAccount")
                 .with("--audit-policy-file=" + Io.write(folder.resolve("audit-policy.yaml"), AUDIT_POLICY))
                 .with("--audit-log-path=" + folder.resolve("audit.log"), "--audit-log-maxsize=100000");
     }

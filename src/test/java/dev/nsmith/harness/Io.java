@@ -39,7 +39,7 @@ public final class Io {
         return call(() -> Files.writeString(file, text));
     }
 
-    static String read(Path file) {
+    public static String read(Path file) {
         return new String(call(() -> Files.readAllBytes(file)), StandardCharsets.UTF_8);
     }
 
@@ -55,7 +55,7 @@ public final class Io {
         }
     }
 
-    static <T> T call(Callable<T> action) {
+    public static <T> T call(Callable<T> action) {
         try {
             return action.call();
         } catch (RuntimeException e) {

@@ -33,6 +33,8 @@ class ChartIT {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             nsmith-system | {} | --features=hierarchy,brokers
+            copies | {features: [pull-secrets], excludeNamespaces: [c-*], allowSecrets: [b, a], allowRoles: true} \
+                | --features=pull-secrets --exclude-namespaces=c-* --allow-secret=b,a --allow-roles
             123 | {features: [], failurePolicy: Fail, excludeNamespaces: [b, a, c-*]} \
                 | --features= --failure-policy=Fail --exclude-namespaces=b,a,c-*
             platform | {features: [policies, views, hierarchy], image: {repository: example.com/n, tag: "1.10"}, \

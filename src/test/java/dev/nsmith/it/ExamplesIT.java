@@ -46,7 +46,7 @@ class ExamplesIT {
         furniture.project("c-m-edge", "p-aaaaa", "System", "system");
         furniture.project("local", "p-local", "System", "system");
         cluster.install(flagsInComments());
-        cluster.serve();
+        cluster.serve("--features=hierarchy,brokers,pull-secrets");
         // Until it is aggregated the role is empty, and nsmith could bind it without any flag.
         await().until(() -> !api.get("/apis/rbac.authorization.k8s.io/v1/clusterroles/admin")
                 .path("rules")
@@ -59,7 +59,7 @@ class ExamplesIT {
     @Test
     void everyExampleAppliesWithoutAWarningAndIsReady() {
         assertThat(applied.err()).isEmpty();
-        assertThat(api.list(Api.RULES)).hasSize(15).allSatisfy(rule -> furniture.awaitReady(Trees.name(rule), "True "));
+        assertThat(api.list(Api.RULES)).hasSize(18).allSatisfy(rule -> furniture.awaitReady(Trees.name(rule), "True "));
     }
 
     @Test

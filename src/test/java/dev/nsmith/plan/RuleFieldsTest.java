@@ -157,7 +157,8 @@ class RuleFieldsTest {
 
     private String readiness() {
         Plan plan = world.reconcile("ns");
-        Desired desired = ObjectSources.offline(plan.facts().settings()).desired(plan);
+        Desired desired =
+                ObjectSources.offline(plan.facts().settings(), List.of()).desired(plan);
         return Readiness.of(new Diff(plan, desired, Observed.nothing(desired)))
                 .plan()
                 .after()

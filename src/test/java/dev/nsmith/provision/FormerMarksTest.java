@@ -12,6 +12,7 @@ import dev.nsmith.objects.Observed;
 import dev.nsmith.objects.ProvisionedObject;
 import dev.nsmith.plan.Plan;
 import dev.nsmith.plan.World;
+import java.util.List;
 import java.util.Objects;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -32,8 +33,8 @@ class FormerMarksTest {
         Stream.concat(IntStream.range(0, 300).mapToObj(index -> "forged-" + index), Stream.of("ours"))
                 .forEach(name -> {
                     Plan plan = world.store("ns", "map=" + name).reconcile("ns");
-                    Desired desired =
-                            ObjectSources.offline(plan.facts().settings()).desired(plan);
+                    Desired desired = ObjectSources.offline(plan.facts().settings(), List.of())
+                            .desired(plan);
                     ObjectNode made = new Diff(plan, desired, Observed.nothing(desired))
                             .all(ObjectAction.Write.class)
                             .get(0)

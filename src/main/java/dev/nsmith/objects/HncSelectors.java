@@ -1,0 +1,93 @@
+package dev.nsmith.objects;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.nsmith.hierarchy.Position;
+import dev.nsmith.model.Keys;
+import dev.nsmith.model.Namespace;
+import dev.nsmith.model.Syntax;
+import dev.nsmith.rules.LabelSelector;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The descendants to which HNC's annotations on a source narrow it.
+ *
+ * @param all null for none: one of them says so, or cannot be read
+ */
+public record HncSelectors(@Nullable List<LabelSelector> all) {
+    public static final String INHERITED_FROM = "hnc.x-k8s.io/inherited-from";
+
+    static final String MANAGED_BY = "app.kubernetes.io/managed-by";
+    static final HncSelectors NONE = new HncSelectors(List.of());
+
+    private static final String PREFIX = "propagate.hnc.x-k8s.io/";
+    private static final int MAX_LENGTH = 2000;
+
+    /** As Go's ParseBool has them. */
+    private static final String TRUE = "1|t|T|true|TRUE|True";
+
+    private static final String FALSE = "|0|f|F|false|FALSE|False";
+
+    /** Whether HNC made it. */
+    public static boolean isCopy(JsonNode object) {
+        return object.at("/metadata/labels").has(INHERITED_FROM);
+    }
+
+    public static HncSelectors on(JsonNode object) {
+        UnaryOperator<String> value =
+                name -> object.at("/metadata/annotations").path(PREFIX + name).asText("");
+        if (value.apply("select").length() + value.apply("treeSelect").length() > MAX_LENGTH
+                || !value.apply("none").matches(FALSE)
+                || !value.apply("all").matches(TRUE + "|" + FALSE)) {
+            return new HncSelectors(null);
+        }
+        List<Optional<LabelSelector>> parsed =
+                List.of(LabelSelector.parse(value.apply("select")), subtrees(value.apply("treeSelect")));
+        return new HncSelectors(
+                parsed.contains(Optional.empty())
+                        ? null
+                        : parsed.stream().flatMap(Optional::stream).toList());
+    }
+
+    /** Whether HNC's mode AllowPropagate passes it down. */
+    public static boolean optsIn(JsonNode object) {
+        JsonNode annotations = object.at("/metadata/annotations");
+        return on(object).all != null
+                && (annotations.path(PREFIX + "all").asText("").matches(TRUE)
+                        || Stream.of("select", "treeSelect")
+                                .anyMatch(name -> !annotations
+                                        .path(PREFIX + name)
+                                        .asText("")
+                                        .isBlank()));
+    }
+
+    /** HNC's tree labels are worked out from the position, so they need not be there, and cannot be forged. */
+    boolean include(Namespace target, Position position) {
+        return all != null
+                && all.stream()
+                        .allMatch(selector -> selector.matches(label -> {
+                            if (!label.name().endsWith(Keys.HNC_TREE_SUFFIX)) {
+                                return target.get(label);
+                            }
+                            String name =
+                                    label.name().substring(0, label.name().length() - Keys.HNC_TREE_SUFFIX.length());
+                            int depth = position.ancestors().indexOf(name) + 1;
+                            return depth > 0 || name.equals(target.name()) ? String.valueOf(depth) : null;
+                        }));
+    }
+
+    private static Optional<LabelSelector> subtrees(String text) {
+        List<String> names = text.isBlank()
+                ? List.of()
+                : Stream.of(text.split(",", -1)).map(String::strip).toList();
+        return names.stream().filter(name -> !name.startsWith("!")).count() > 1
+                        || !names.stream().allMatch(name -> Syntax.isNamespaceName(name.replaceFirst("^!", "")))
+                ? Optional.empty()
+                : LabelSelector.parse(
+                        names.stream().map(name -> name + Keys.HNC_TREE_SUFFIX).collect(Collectors.joining(",")));
+    }
+}

@@ -1,0 +1,60 @@
+package dev.nsmith.objects;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.nsmith.model.CacheStatus;
+import dev.nsmith.model.DesiredObject;
+import dev.nsmith.model.Kind;
+import dev.nsmith.model.Resource;
+import dev.nsmith.rules.Copy;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Where the objects to copy are found. */
+public interface Originals {
+    /** How far the entry's sources are known. It lists no objects. */
+    Observed.Cache state(Copy copy);
+
+    Stream<Original> in(Copy copy, String namespace);
+
+    /** Empty if that version cannot be read now. */
+    default Optional<ObjectNode> manifest(Copy copy, Original original) {
+        return Optional.ofNullable(original.manifest());
+    }
+
+    /** Whether that Role is an intact copy of ours. */
+    boolean isOurRole(String namespace, String name);
+
+    /** With no cluster to ask, these are all that exist, and every copy counts as made. */
+    static Originals among(List<JsonNode> objects) {
+        Map<String, List<JsonNode>> byNamespace = objects.stream()
+                .collect(Collectors.groupingBy(
+                        object -> object.at("/metadata/namespace").asText()));
+        return new Originals() {
+            @Override
+            public Observed.Cache state(Copy copy) {
+                return new Observed.Cache(CacheStatus.SYNCED, new Resource(copy.kind(), "", true), List.of());
+            }
+
+            @Override
+            public Stream<Original> in(Copy copy, String namespace) {
+                return ofKind(copy.kind(), namespace).flatMap(object -> Stream.ofNullable(Original.of(copy, object)));
+            }
+
+            @Override
+            public boolean isOurRole(String namespace, String name) {
+                return ofKind(Kind.ROLE, namespace)
+                        .noneMatch(
+                                role -> role.at("/metadata/name").asText().equals(name) && !DesiredObject.isCopy(role));
+            }
+
+            private Stream<JsonNode> ofKind(Kind kind, String namespace) {
+                return byNamespace.getOrDefault(namespace, List.of()).stream()
+                        .filter(object -> Kind.of(object).equals(kind));
+            }
+        };
+    }
+}

@@ -1,0 +1,252 @@
+package dev.nsmith.it;
+
+import static dev.nsmith.it.Furniture.core;
+import static dev.nsmith.it.Furniture.rule;
+import static dev.nsmith.it.Furniture.uid;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.nsmith.harness.Api;
+import dev.nsmith.harness.Audit;
+import dev.nsmith.harness.ClusterExtension;
+import dev.nsmith.harness.ControlPlane;
+import dev.nsmith.harness.Result;
+import dev.nsmith.harness.Serve;
+import dev.nsmith.harness.Trees;
+import java.util.Base64;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** A pull secret in every namespace, with the right to that one name. */
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+class SecretCopiesIT {
+    private static final String FEATURES = "--features=hierarchy,pull-secrets";
+    private static final String COPY = "copy: [{apiVersion: v1, kind: Secret, name: %s, from: %s}]";
+    private static final List<String> VALUES = List.of("first-password", "second-password", "dropped-password");
+
+    @RegisterExtension
+    static final ClusterExtension cluster =
+            new ClusterExtension(ControlPlane.WITH_SERVICE_ACCOUNTS).withControllerManager();
+
+    private static final Furniture furniture = new Furniture(cluster);
+    private static final StringBuilder printed = new StringBuilder();
+    private static Api api;
+    private static Serve serve;
+
+    @BeforeAll
+    static void install() {
+        api = cluster.api();
+        cluster.install(FEATURES, "--allow-secret=regcred");
+        serve = cluster.serve(FEATURES, "--take-back-after=4s");
+        List.of("team-a", "team-b", "other").forEach(api::createNamespace);
+    }
+
+    @Test
+    @Order(1)
+    void aSourceThatAppearsLateIsCopiedFollowedAndLosesAKey() {
+        cluster.applyRule(
+                "regcred", "{includeNames: [^team-], %s}".formatted(COPY.formatted("regcred", "kube-public")));
+        furniture.awaitReady("regcred", "False SourceMissing", "Secret regcred from kube-public");
+
+        cluster.kubectl("apply", "-f", "-").stdin("""
+            apiVersion: v1
+            kind: Secret
+            metadata:
+              name: regcred
+              namespace: kube-public
+              labels: {kept: x, app.kubernetes.io/instance: argo, app.kubernetes.io/managed-by: Helm, kustomize.toolkit.fluxcd.io/name: f}
+              annotations: {meta.helm.sh/release-name: r, argocd.argoproj.io/tracking-id: t}
+            stringData: {password: first-password, dropped: dropped-password}
+            """).ok();
+        JsonNode copy = awaitData("team-a", "password", "first-password", "dropped", "dropped-password");
+        assertThat(Trees.labels(copy)).containsOnlyKeys("kept", Furniture.MARK);
+        assertThat(Trees.annotations(copy))
+                .containsOnlyKeys("nsmith.dev/copied-from", Furniture.MARK)
+                .containsValue("kube-public");
+        furniture.awaitReady("regcred", "True Applied: matches 2");
+
+        serve.stop();
+        printed.append(serve.log());
+        api.patch(secret("kube-public"), "{data: {dropped: null}, stringData: {password: second-password}}");
+        for (String command :
+                List.of("plan", "plan -o=json", "explain team-a", "explain team-a -o=yaml", "explain team-a -o=json")) {
+            Result result = cluster.nsmith(command.split(" ", -1)).run();
+            printed.append(result.out()).append(result.err());
+        }
+        assertThat(printed).contains("~ data.password = \"(hidden)\"", "- data.dropped");
+        serve.start();
+        assertThat(uid(awaitData("team-a", "password", "second-password"))).isEqualTo(uid(copy));
+
+        api.patch(secret("team-b"), "{stringData: {smuggled: x}}");
+        awaitData("team-b", "password", "second-password");
+        assertThat(api.exists(secret("other"))).isFalse();
+        cluster.audit().assertAtRest();
+    }
+
+    @Test
+    @Order(2)
+    void itsTokenReadsNoOtherSecretAndMintsNoToken() {
+        api.create("{apiVersion: v1, kind: Secret, metadata: {namespace: other, name: private}}");
+        Audit.Mark start = cluster.audit().mark();
+        String kubeconfig = "--kubeconfig=" + cluster.controlPlane().kubeconfigFor(cluster.serviceAccountToken());
+        String token =
+                "{apiVersion: v1, kind: Secret, type: kubernetes.io/service-account-token, metadata: {namespace: %s, name: regcred, annotations: {kubernetes.io/service-account.name: default}}}";
+
+        cluster.kubectl(kubeconfig, "get", "secret", "regcred", "-n", "team-a").ok();
+        assertThat(List.of(
+                        "get secret private -n other",
+                        "get secrets -n other",
+                        "get secrets -A",
+                        "create token default -n other"))
+                .allSatisfy(words -> assertThat(cluster.kubectl(kubeconfig)
+                                .with(words.split(" ", -1))
+                                .run()
+                                .err())
+                        .contains("forbidden"));
+        assertThat(List.of(
+                        cluster.kubectl(kubeconfig, "apply", "--server-side", "-f", "-")
+                                .stdin(Trees.parse(token.formatted("other")).toString()),
+                        cluster.kubectl(kubeconfig, "create", "-f", "-")
+                                .stdin(Trees.parse(token.formatted("nsmith-system"))
+                                        .toString())))
+                .allSatisfy(command ->
+                        assertThat(command.run().err()).contains("nsmith may not make a ServiceAccount's token"));
+        cluster.audit().awaitQuiet();
+        cluster.audit().excuseRefusalsSince(start);
+
+        assertThat(api.apply(rule(
+                                "private",
+                                "{includeNames: [^team-], %s}".formatted(COPY.formatted("private", "other"))))
+                        .warnings())
+                .anyMatch(warning -> warning.contains("--allow-secret"));
+        furniture.awaitReady("private", "False Forbidden", "--allow-secret");
+        api.delete(Api.RULES + "/private");
+    }
+
+    @Test
+    @Order(3)
+    void aSourceThatReturnsInTimeDeletesNoCopyAndAnImmutableOneIsMadeAnew() {
+        String before = uid(api.get(secret("team-a")));
+        String source =
+                "{apiVersion: v1, kind: Secret, metadata: {namespace: kube-public, name: regcred}, immutable: true, stringData: {password: %s}}";
+        api.delete(secret("kube-public"));
+        furniture.awaitEvent("team-a", "Warning PrunePending");
+        api.create(source.formatted("second-password"));
+        assertThat(uid(furniture.awaitField(secret("team-a"), "/immutable", "true")))
+                .isEqualTo(before);
+
+        api.delete(secret("kube-public"));
+        api.create(source.formatted("first-password"));
+        assertThat(uid(awaitData("team-a", "password", "first-password"))).isNotEqualTo(before);
+
+        api.create(
+                "{apiVersion: v1, kind: Secret, metadata: {namespace: other, name: regcred}, stringData: {password: theirs}}");
+        cluster.applyRule(
+                "regcred", "{includeNames: [^team-, ^other$], %s}".formatted(COPY.formatted("regcred", "kube-public")));
+        furniture.awaitEvent("other", "Warning ForeignObject");
+        printed.append(api.get(Api.RULES));
+
+        api.delete(secret("kube-public"));
+        furniture.awaitGone(secret("team-a"));
+        awaitData("other", "password", "theirs");
+    }
+
+    @Test
+    @Order(4)
+    void aPodInTheSameFileGetsThePullSecretAndOthersEntriesSurvive() {
+        String spec = "{includeNames: [^app-], pullSecrets: {names: [%s], serviceAccounts: ['^default$', ^builder]}}";
+        api.createNamespace("app-old");
+        furniture.awaitObject(account("app-old", "default"));
+        api.patch(account("app-old", "default"), "{imagePullSecrets: [{name: theirs}]}");
+        api.create(
+                "{apiVersion: v1, kind: ServiceAccount, metadata: {namespace: app-old, name: builder}, imagePullSecrets: [{name: regcred}]}");
+        api.create("{apiVersion: v1, kind: ServiceAccount, metadata: {namespace: app-old, name: unmatched}}");
+        assertThat(cluster.nsmith("plan", FEATURES, "--with", "-")
+                        .stdin(rule("pull", spec.formatted("regcred")))
+                        .run()
+                        .out())
+                .contains("~ ServiceAccount default  (rule pull)", "-> [{\"name\":\"theirs\"},{\"name\":\"regcred\"}]")
+                .doesNotContain("builder");
+        cluster.applyRule("pull", spec.formatted("regcred"));
+        furniture.awaitField(account("app-old", "default"), "/imagePullSecrets", "[{name: theirs}, {name: regcred}]");
+
+        cluster.kubectl("apply", "-f", "-").stdin("""
+            apiVersion: v1
+            kind: Namespace
+            metadata: {name: app-new}
+            ---
+            apiVersion: v1
+            kind: ServiceAccount
+            metadata: {namespace: app-new, name: builder}
+            imagePullSecrets: [{name: own}]
+            ---
+            apiVersion: v1
+            kind: Pod
+            metadata: {namespace: app-new, name: p}
+            spec: {serviceAccountName: builder, containers: [{name: c, image: none}]}
+            """).ok();
+        assertThat(api.get(core("app-new", "pods", "p")).at("/spec/imagePullSecrets"))
+                .isEqualTo(Trees.parse("[{name: own}, {name: regcred}]"));
+        assertThat(api.dryRun()
+                        .create(
+                                "{apiVersion: v1, kind: ServiceAccount, metadata: {namespace: app-new, name: builder-2}}")
+                        .body()
+                        .has("imagePullSecrets"))
+                .isTrue();
+
+        cluster.applyRule("pull", spec.formatted("renamed"));
+        furniture.awaitField(
+                account("app-new", "builder"), "/imagePullSecrets", "[{name: own}, {name: regcred}, {name: renamed}]");
+        furniture.awaitField(account("app-new", "builder"), "/imagePullSecrets", "[{name: own}, {name: renamed}]");
+        api.delete(Api.RULES + "/pull");
+        assertThat(Trees.annotations(
+                        furniture.awaitField(account("app-old", "default"), "/imagePullSecrets", "[{name: theirs}]")))
+                .isEmpty();
+        furniture.awaitField(account("app-old", "builder"), "/imagePullSecrets", "[{name: regcred}]");
+        assertThat(api.get(account("app-old", "unmatched")).has("imagePullSecrets"))
+                .isFalse();
+    }
+
+    @Test
+    @Order(5)
+    void noValueShowedAnywhere() {
+        printed.append(serve.log())
+                .append(serve.metrics())
+                .append(api.get("/api/v1/events"))
+                .append(api.get(Api.NAMESPACES));
+
+        assertThat(printed)
+                .contains("Secret regcred")
+                .doesNotContain(VALUES)
+                .doesNotContain(VALUES.stream().map(SecretCopiesIT::base64).toList());
+    }
+
+    private static JsonNode awaitData(String namespace, String... keysAndValues) {
+        String data = IntStream.range(0, keysAndValues.length / 2)
+                .mapToObj(pair -> keysAndValues[2 * pair] + ": " + base64(keysAndValues[2 * pair + 1]))
+                .collect(Collectors.joining(", ", "{", "}"));
+        JsonNode copy = furniture.awaitField(secret(namespace), "/data", data);
+        printed.append(Trees.annotations(copy));
+        return copy;
+    }
+
+    private static String base64(String text) {
+        return Base64.getEncoder().encodeToString(text.getBytes(UTF_8));
+    }
+
+    private static String secret(String namespace) {
+        return core(namespace, "secrets", "regcred");
+    }
+
+    private static String account(String namespace, String name) {
+        return core(namespace, "serviceaccounts", name);
+    }
+}

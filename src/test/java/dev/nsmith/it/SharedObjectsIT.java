@@ -1,0 +1,265 @@
+package dev.nsmith.it;
+
+import static dev.nsmith.it.Furniture.binding;
+import static dev.nsmith.it.Furniture.configMap;
+import static dev.nsmith.it.Furniture.uid;
+import static dev.nsmith.it.Hierarchies.chain;
+import static dev.nsmith.it.Hierarchies.child;
+import static dev.nsmith.it.Hierarchies.move;
+import static dev.nsmith.it.Hierarchies.root;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.nsmith.harness.Api;
+import dev.nsmith.harness.ClusterExtension;
+import dev.nsmith.harness.Io;
+import dev.nsmith.harness.Reply;
+import dev.nsmith.harness.Serve;
+import dev.nsmith.harness.Trees;
+import java.io.IOException;
+import java.net.URI;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** What ancestors share. */
+class SharedObjectsIT {
+    private static final String SHARE = "nsmith.dev/share: 'true'";
+    private static final String RBAC = "apiVersion: rbac.authorization.k8s.io/v1";
+
+    @RegisterExtension
+    static final ClusterExtension cluster = new ClusterExtension();
+
+    private static final Furniture furniture = new Furniture(cluster);
+    private static Api api;
+    private static Serve serve;
+
+    @BeforeAll
+    static void install() {
+        api = cluster.api();
+        cluster.install("--allow-bind=view,edit", "--allow-roles");
+        serve = cluster.serve("--take-back-after=0s");
+        cluster.applyRule(
+                "share",
+                "{selector: {}, copy: [{apiVersion: v1, kind: ConfigMap, fromAncestors: true}, {%s, kind: RoleBinding, fromAncestors: true}, {%s, kind: Role, fromAncestors: true}]}"
+                        .formatted(RBAC, RBAC));
+    }
+
+    @Test
+    void theHighestAncestorWinsAMoveIsFollowedAndAnOrphanHolds() {
+        chain(api, "top", "middle", "low");
+        root(api, "elsewhere");
+        share("middle", "x");
+        share("middle", "y");
+        awaitFrom("low", "x", "middle");
+        share("top", "x");
+        share("elsewhere", "z");
+        awaitFrom("low", "x", "top");
+        assertThat(api.get(configMap("middle", "x")).at("/data/from").asText()).isEqualTo("middle");
+
+        move(api, "low", "missing");
+        furniture.awaitEvent("low", "Warning Orphan");
+        cluster.audit().awaitQuiet();
+        assertThat(copiesIn("low")).containsOnlyKeys("x", "y");
+
+        move(api, "low", "elsewhere");
+        await().untilAsserted(() -> assertThat(copiesIn("low")).isEqualTo(Map.of("z", "elsewhere")));
+    }
+
+    @Test
+    void aChangedRoleOrAnImmutableMapIsMadeAnewAndALargeOneIsCopied() {
+        chain(api, "anew", "anew-child");
+        String binding =
+                "{%s, kind: RoleBinding, metadata: {namespace: anew, name: team, labels: {%s}}, roleRef: {kind: ClusterRole, name: %s}, subjects: [{kind: User, name: ann}]}";
+        String map =
+                "{apiVersion: v1, kind: ConfigMap, metadata: {namespace: anew, name: frozen, labels: {%s}}, immutable: true, data: {from: %s, bulk: %s}}";
+        api.create(binding.formatted(RBAC, SHARE, "view"));
+        api.create(map.formatted(SHARE, "first", "x".repeat(100_000)));
+        furniture.awaitField(binding("anew-child", "team"), "/roleRef/name", "view");
+        String first = uid(awaitFrom("anew-child", "frozen", "first"));
+
+        // With nsmith away, the copy is still there when the new source is.
+        serve.stop();
+        api.delete(binding("anew", "team"));
+        api.create(binding.formatted(RBAC, SHARE, "edit"));
+        api.delete(configMap("anew", "frozen"));
+        api.create(map.formatted(SHARE, "second", "y".repeat(100_000)));
+        assertThat(cluster.nsmith("plan").run().out())
+                .contains("~ data.bulk = \"(100000 characters, sha256 ", "~ roleRef.name = \"view\" -> \"edit\"");
+        serve.start();
+
+        furniture.awaitField(binding("anew-child", "team"), "/roleRef/name", "edit");
+        assertThat(uid(awaitFrom("anew-child", "frozen", "second"))).isNotEqualTo(first);
+    }
+
+    @Test
+    void aBindingGoesOnlyWhereItsRoleIsOurCopyOfTheSameRole() {
+        String role =
+                "{%s, kind: Role, metadata: {namespace: %s, name: %s, labels: {%s}}, rules: [{apiGroups: [''], resources: [%s], verbs: [get]}]}";
+        String binding =
+                "{%s, kind: RoleBinding, metadata: {namespace: %s, name: %s, labels: {%s}}, roleRef: {kind: Role, name: %s}, subjects: [{kind: User, name: ann}]}";
+        chain(api, "roles", "roles-own", "roles-low");
+        child(api, "roles-plain", "roles");
+        api.create(role.formatted(RBAC, "roles-own", "reader", "", "pods"));
+        api.create(role.formatted(RBAC, "roles", "reader", SHARE, "secrets"));
+        api.create(binding.formatted(RBAC, "roles", "from-top", SHARE, "reader"));
+        api.create(binding.formatted(RBAC, "roles-own", "weak", SHARE, "reader"));
+
+        furniture.awaitObject(binding("roles-plain", "from-top"));
+        furniture.awaitObject(binding("roles-low", "from-top"));
+        furniture.awaitEvent("roles-own", "Warning NotCopied");
+        furniture.awaitEvent("roles-low", "Warning NotCopied");
+        assertThat(List.of(binding("roles-own", "from-top"), binding("roles-low", "weak")))
+                .noneMatch(api::exists);
+
+        api.delete("/apis/rbac.authorization.k8s.io/v1/namespaces/roles/roles/reader");
+        furniture.awaitGone(binding("roles-plain", "from-top"));
+    }
+
+    @Test
+    void aRestartWithASlowCacheDeletesNoCopy() throws IOException {
+        chain(api, "slow", "slow-child");
+        share("slow", "kept");
+        String uid = uid(awaitFrom("slow-child", "kept", "slow"));
+        api.createNamespace("a-listed-first");
+        api.create(
+                "{apiVersion: v1, kind: ConfigMap, metadata: {namespace: a-listed-first, name: large, labels: {%s}}, data: {a: '%s'}}"
+                        .formatted(
+                                SHARE,
+                                new Random(1)
+                                        .ints(900_000, 0, 36)
+                                        .mapToObj(digit -> Integer.toString(digit, 36))
+                                        .collect(Collectors.joining())));
+        serve.stop();
+        String url = cluster.controlPlane().url();
+        try (Relay relay = new Relay(URI.create(url).getPort())) {
+            relay.holdAfter(500_000);
+            String kubeconfig = Io.read(cluster.controlPlane().kubeconfigFor(cluster.serviceAccountToken()))
+                    .replace(url, "https://127.0.0.1:" + relay.port());
+            try (Serve slow = cluster.newServe("--take-back-after=0s")
+                    .env("KUBECONFIG", cluster.file("slow", kubeconfig))
+                    .start()) {
+                await().until(relay::isHolding);
+                api.apply(Furniture.rule(
+                        "probe",
+                        "{includeNames: [^slow-child$], labels: {looked: at}, resources: [%s]}"
+                                .formatted(Furniture.configMapNamed("probe"))));
+                furniture.awaitObject(configMap("slow-child", "probe"));
+                cluster.audit().awaitQuiet();
+                assertThat(slow.metric("nsmith_leader")).isOne();
+                assertThat(relay.isHolding()).isTrue();
+                relay.resume();
+                furniture.awaitReady("probe", "True");
+            }
+        } finally {
+            serve.start();
+        }
+        assertThat(uid(api.get(configMap("slow-child", "kept")))).isEqualTo(uid);
+    }
+
+    /** The oracle reads only the parents and the sources that the test itself chose. */
+    @Test
+    void randomTreesSourcesMovesAndForgeriesAgreeWithAnOracle() {
+        Random random = new Random(17);
+        List<String> names =
+                IntStream.range(0, 12).mapToObj(index -> "r" + index).toList();
+        Map<String, String> parents = new HashMap<>();
+        Map<String, Set<String>> shared = new HashMap<>();
+        Map<String, Set<String>> own = new HashMap<>();
+        for (int index = 0; index < names.size(); index++) {
+            shared.put(names.get(index), new HashSet<>());
+            own.put(names.get(index), new HashSet<>());
+            parents.put(names.get(index), index < 2 ? null : names.get(random.nextInt(index)));
+            Reply unused = index < 2
+                    ? root(api, names.get(index))
+                    : child(api, names.get(index), parents.get(names.get(index)));
+        }
+        Api tenant = cluster.tenant("mallory").attempt();
+        for (int round = 0; round < 8; round++) {
+            for (int step = 0; step < 8; step++) {
+                int index = random.nextInt(names.size());
+                String name = names.get(index);
+                String stranger = names.get(random.nextInt(names.size()));
+                String object = "m" + random.nextInt(4);
+                switch (random.nextInt(6)) {
+                    case 0 -> {
+                        if (index >= 2) {
+                            parents.put(name, names.get(random.nextInt(index)));
+                            move(api, name, parents.get(name));
+                        }
+                    }
+                    case 1 -> {
+                        if (own.get(name).remove(object)) {
+                            shared.get(name).remove(object);
+                            api.delete(configMap(name, object));
+                        }
+                    }
+                    case 2 -> {
+                        tenant.label(
+                                name, stranger + ".tree.nsmith.dev/depth=1", stranger + ".tree.hnc.x-k8s.io/depth=1");
+                        tenant.annotate(name, "dana.hns.io/display-name=" + stranger + "/" + name);
+                        if (!own.get(name).contains(object)) {
+                            api.attempt()
+                                    .patch(
+                                            configMap(name, object),
+                                            "{metadata: {annotations: {nsmith.dev/copied-from: %s}}, data: {from: forged}}"
+                                                    .formatted(stranger));
+                        }
+                    }
+                    default -> {
+                        boolean shares = random.nextInt(4) > 0;
+                        if (api.attempt()
+                                .create(mapIn(name, object, shares ? SHARE : ""))
+                                .succeeded()) {
+                            own.get(name).add(object);
+                            shared.get(name).addAll(shares ? Set.of(object) : Set.of());
+                        }
+                    }
+                }
+            }
+            await().untilAsserted(() -> assertThat(names).allSatisfy(name -> {
+                Map<String, String> expected = new TreeMap<>();
+                for (String above = parents.get(name); above != null; above = parents.get(above)) {
+                    for (String object : shared.get(above)) {
+                        expected.put(object, above);
+                    }
+                }
+                own.get(name).forEach(object -> expected.put(object, name));
+                assertThat(copiesIn(name)).as(name).isEqualTo(expected);
+            }));
+        }
+        assertThat(names.stream()
+                        .mapToInt(name -> copiesIn(name).size() - own.get(name).size())
+                        .sum())
+                .isGreaterThan(10);
+    }
+
+    private static void share(String namespace, String name) {
+        api.create(mapIn(namespace, name, SHARE));
+    }
+
+    private static String mapIn(String namespace, String name, String labels) {
+        return "{apiVersion: v1, kind: ConfigMap, metadata: {namespace: %s, name: %s, labels: {%s}}, data: {from: %s}}"
+                .formatted(namespace, name, labels, namespace);
+    }
+
+    private static JsonNode awaitFrom(String namespace, String name, String source) {
+        return furniture.awaitField(configMap(namespace, name), "/data/from", source);
+    }
+
+    private static Map<String, String> copiesIn(String namespace) {
+        return api.list(Api.NAMESPACES + "/" + namespace + "/configmaps").stream()
+                .collect(Collectors.toMap(
+                        Trees::name, map -> map.at("/data/from").asText()));
+    }
+}

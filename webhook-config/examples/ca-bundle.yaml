@@ -1,0 +1,11 @@
+# Each application's namespace gets the company's CA certificates, which its tenants cannot change.
+# Needs no flag of nsmith manifests.
+apiVersion: nsmith.dev/v1
+kind: NamespaceRule
+metadata:
+  name: ca-bundle
+spec:
+  includeNames: ['^app-']
+  lock: true
+  copy:
+  - {apiVersion: v1, kind: ConfigMap, name: ca-bundle, from: platform}

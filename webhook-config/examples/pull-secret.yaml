@@ -1,0 +1,14 @@
+# Each application's namespace gets the registry's credentials, and each ServiceAccount there uses them.
+# Needs: nsmith manifests --allow-secret regcred --features hierarchy,brokers,pull-secrets
+#
+# Whoever can create a namespace with such a name can read the Secret.
+apiVersion: nsmith.dev/v1
+kind: NamespaceRule
+metadata:
+  name: pull-secret
+spec:
+  includeNames: ['^app-']
+  copy:
+  - {apiVersion: v1, kind: Secret, name: regcred, from: platform}
+  pullSecrets:
+    names: [regcred]
