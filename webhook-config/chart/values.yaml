@@ -6,7 +6,8 @@ image:
   pullPolicy: IfNotPresent
 imagePullSecrets: []
 
-# Any of hierarchy, brokers, views, policies, pull-secrets. Permissions follow this list.
+# Any of hierarchy, brokers, views, policies, pull-secrets, children, tree-quotas, hnc-labels.
+# Permissions follow this list.
 features: [hierarchy, brokers]
 # Never touched, beside kube-system, kube-public, kube-node-lease and the release's namespace.
 # A trailing * matches any rest, as in "openshift-*".
@@ -25,6 +26,8 @@ allowBind: []
 allowSecrets: []
 # Whether rules may copy Roles, and bindings to them. This is close to cluster-admin.
 allowRoles: false
+# Whether nsmith may delete the namespace of a ChildNamespace that asks for it.
+allowDeleteChildren: false
 
 # For ordinary requests while nsmith is down: Ignore admits them, Fail refuses them.
 failurePolicy: Ignore

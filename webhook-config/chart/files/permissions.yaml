@@ -46,6 +46,9 @@ allowRoles:
 - {apiGroups: [rbac.authorization.k8s.io], resources: [roles], verbs: [get, list, watch, create, update, delete, escalate, bind]}
 - {apiGroups: [rbac.authorization.k8s.io], resources: [rolebindings], verbs: [get, list, watch, create, update, delete]}
 
+allowDeleteChildren:
+- {apiGroups: [""], resources: [namespaces], verbs: [delete]}
+
 features:
   hierarchy:
   - {apiGroups: [dana.hns.io], resources: [subnamespaces], verbs: [get, list, watch, patch]}
@@ -78,7 +81,23 @@ features:
     verbs: [get, list, watch]
   pull-secrets:
   - {apiGroups: [""], resources: [serviceaccounts], verbs: [patch]}
+  children:
+  - {apiGroups: [""], resources: [namespaces], verbs: [create]}
+  - {apiGroups: [nsmith.dev], resources: [childnamespaces], verbs: [get, list, watch]}
+  - {apiGroups: [nsmith.dev], resources: [childnamespaces/status], verbs: [patch]}
+  - apiGroups: [apiextensions.k8s.io]
+    resources: [customresourcedefinitions]
+    resourceNames: [childnamespaces.nsmith.dev]
+    verbs: [get]
+  tree-quotas:
+  - {apiGroups: [nsmith.dev], resources: [treequotas], verbs: [get, list, watch, create, update, delete]}
+  - {apiGroups: [nsmith.dev], resources: [treequotas/status], verbs: [patch]}
 
 # Not nsmith's own: an administrator binds it in a namespace to let a team add and remove children there.
 subnamespaceEditor:
-- {apiGroups: [dana.hns.io], resources: [subnamespaces], verbs: [create, delete]}
+  hierarchy:
+  - {apiGroups: [dana.hns.io], resources: [subnamespaces], verbs: [create, delete]}
+  children:
+  - {apiGroups: [nsmith.dev], resources: [childnamespaces], verbs: [get, list, watch, create, update, patch, delete]}
+  tree-quotas:
+  - {apiGroups: [nsmith.dev], resources: [treequotas], verbs: [get, list, watch]}

@@ -121,3 +121,58 @@ allowSecrets:
     - expression: object.type != 'kubernetes.io/service-account-token'
       reason: Forbidden
       message: nsmith may not make a ServiceAccount's token
+
+children:
+  # Only nsmith's own create can give a namespace the mark that makes it deletable. Anyone may drop it.
+  nsmith-born:
+    failurePolicy: Fail
+    matchConstraints:
+      objectSelector:
+        matchExpressions:
+        - {key: nsmith.dev/born-of, operator: Exists}
+      resourceRules:
+      - apiGroups: [""]
+        apiVersions: [v1]
+        resources: [namespaces, namespaces/status, namespaces/finalize]
+        operations: [CREATE, UPDATE]
+    validations:
+    - expression: |-
+        request.operation == 'CREATE'
+        ? request.userInfo.username == '${user}'
+        : !object.metadata.?labels[?'nsmith.dev/born-of'].hasValue()
+          || object.metadata.?labels[?'nsmith.dev/born-of'] == oldObject.metadata.?labels[?'nsmith.dev/born-of']
+            && object.metadata.?annotations[?'nsmith.dev/born-under'] == oldObject.metadata.?annotations[?'nsmith.dev/born-under']
+      reason: Forbidden
+      message: only nsmith's own create sets the label nsmith.dev/born-of and the annotation nsmith.dev/born-under; drop the label
+
+allowDeleteChildren:
+  nsmith-deletes-its-own:
+    failurePolicy: Fail
+    matchConstraints:
+      resourceRules:
+      - {apiGroups: [""], apiVersions: [v1], resources: [namespaces], operations: [DELETE]}
+    matchConditions:
+    - {name: by-nsmith, expression: "request.userInfo.username == '${user}'"}
+    validations:
+    - expression: |-
+        oldObject.metadata.?labels[?'nsmith.dev/born-of'].hasValue()
+        && oldObject.metadata.?annotations[?'nsmith.dev/born-under'].orValue('')
+          .startsWith(oldObject.metadata.?labels[?'dana.hns.io/parent'].orValue('') + '/')
+        && oldObject.metadata.?labels[?'dana.hns.io/role'].orValue('') == 'leaf'
+        && !oldObject.metadata.?labels[?'nsmith.dev/protected'].hasValue()
+      reason: Forbidden
+      message: nsmith may delete only an unprotected leaf that it created under that parent
+
+tree-quotas:
+  # A tenant's own quota of this name could have scopes, and so count nothing.
+  nsmith-tree-name:
+    failurePolicy: Fail
+    matchConstraints:
+      resourceRules:
+      - {apiGroups: [""], apiVersions: [v1], resources: [resourcequotas], resourceNames: [nsmith-tree], operations: [CREATE]}
+    validations:
+    - expression: |-
+        request.userInfo.username == '${user}'
+        || authorizer.group('nsmith.dev').resource('namespacerules').check('update').allowed()
+      reason: Forbidden
+      message: the name nsmith-tree is nsmith's; choose another

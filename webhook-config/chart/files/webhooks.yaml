@@ -6,6 +6,10 @@
 # Namespaces are excluded by the request's name. A namespaceSelector would trust the label
 # kubernetes.io/metadata.name, which a create with generateName can set to anything.
 
+treeLabel:
+  ours: key.endsWith('.tree.nsmith.dev/depth')
+  withHnc: (key.endsWith('.tree.nsmith.dev/depth') || key.endsWith('.tree.hnc.x-k8s.io/depth'))
+
 # First, because a condition sees the object as earlier entries left it. The ordinary entry puts back a dropped
 # record, but never sees a subresource, so there that is guarded too.
 guarded:
@@ -20,7 +24,7 @@ guarded:
   withHierarchy: |-
     (oldObject == null
       ? has(object.metadata.labels) && object.metadata.labels.exists(key,
-          key == 'dana.hns.io/parent' || key.endsWith('.tree.nsmith.dev/depth'))
+          key == 'dana.hns.io/parent' || ${treeLabel})
         || has(object.metadata.annotations) && ('nsmith.dev/managed' in object.metadata.annotations
           || object.metadata.annotations[?'dana.hns.io/role'].orValue('') == 'root')
       : object == null
@@ -34,7 +38,7 @@ guarded:
         || (has(request.subResource) || object.metadata.?annotations[?'nsmith.dev/managed'].hasValue())
           && object.metadata.?annotations[?'nsmith.dev/managed'] != oldObject.metadata.?annotations[?'nsmith.dev/managed']
         || has(object.metadata.labels) && object.metadata.labels.exists(key,
-          key.endsWith('.tree.nsmith.dev/depth') && object.metadata.labels[?key] != oldObject.metadata.?labels[?key]))
+          ${treeLabel} && object.metadata.labels[?key] != oldObject.metadata.?labels[?key]))
     && !(has(request.name) && (${excluded}))
     && request.userInfo.username != '${user}'
     && !authorizer.group('nsmith.dev').resource('namespacerules').check('update').allowed()
@@ -91,3 +95,37 @@ features:
         - {apiGroups: [""], apiVersions: [v1], resources: [serviceaccounts], operations: [CREATE], scope: Namespaced}
         matchConditions:
         - {name: managed-namespace, expression: "!(${excluded})"}
+  # Fails closed, since the creator that it stamps is believed. A delete, and a finalizer's removal, never reach it.
+  children:
+    mutating:
+    - path: /children
+      entry:
+        name: children.nsmith.dev
+        admissionReviewVersions: [v1]
+        sideEffects: None
+        timeoutSeconds: 5
+        failurePolicy: Fail
+        reinvocationPolicy: IfNeeded
+        rules:
+        - {apiGroups: [nsmith.dev], apiVersions: [v1], resources: [childnamespaces], operations: [CREATE, UPDATE], scope: Namespaced}
+        matchConditions:
+        - name: new-or-edited
+          expression: >-
+            oldObject == null || object.?spec != oldObject.?spec
+            || object.metadata.?annotations[?'nsmith.dev/creator'] != oldObject.metadata.?annotations[?'nsmith.dev/creator']
+  # Only the API server's own charge of a request. The quota controller's recount is never judged.
+  tree-quotas:
+    validating:
+    - path: /tree-quotas
+      entry:
+        name: tree-quotas.nsmith.dev
+        admissionReviewVersions: [v1]
+        sideEffects: NoneOnDryRun
+        timeoutSeconds: 5
+        objectSelector:
+          matchExpressions:
+          - {key: nsmith.dev/tree-quota, operator: Exists}
+        rules:
+        - {apiGroups: [""], apiVersions: [v1], resources: [resourcequotas/status], operations: [UPDATE], scope: Namespaced}
+        matchConditions:
+        - {name: a-charge, expression: "request.userInfo.username == 'system:apiserver' && request.name == 'nsmith-tree'"}

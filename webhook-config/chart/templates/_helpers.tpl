@@ -14,11 +14,16 @@ labels:
 
 {{/* The chosen features as a comma list, in one order however they were given. */}}
 {{- define "nsmith.features" -}}
-{{- if and (has "views" .Values.features) (not (has "hierarchy" .Values.features)) }}
-{{- fail "features: views needs hierarchy; add it to the list" }}
+{{- range list "views" "children" "tree-quotas" "hnc-labels" }}
+{{- if and (has . $.Values.features) (not (has "hierarchy" $.Values.features)) }}
+{{- fail (printf "features: %s needs hierarchy; add it to the list" .) }}
+{{- end }}
+{{- end }}
+{{- if and .Values.allowDeleteChildren (not (has "children" .Values.features)) }}
+{{- fail "allowDeleteChildren needs children among the features" }}
 {{- end }}
 {{- $chosen := list }}
-{{- range list "hierarchy" "brokers" "views" "policies" "pull-secrets" }}
+{{- range list "hierarchy" "brokers" "views" "policies" "pull-secrets" "children" "tree-quotas" "hnc-labels" }}
 {{- if has . $.Values.features }}{{ $chosen = append $chosen . }}{{ end }}
 {{- end }}
 {{- join "," $chosen }}

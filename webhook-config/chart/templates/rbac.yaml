@@ -1,15 +1,20 @@
 {{- $parts := .Files.Get "files/permissions.yaml" | fromYaml }}
 {{- $cluster := $parts.always }}
 {{- $own := $parts.lease }}
+{{- $editor := list }}
 {{- if not .Values.certManager.enabled }}
 {{- $cluster = concat $cluster $parts.ownCertificate.cluster }}
 {{- $own = concat $own $parts.ownCertificate.namespace }}
 {{- end }}
 {{- range include "nsmith.features" . | splitList "," | compact }}
-{{- $cluster = concat $cluster (get $parts.features .) }}
+{{- $cluster = concat $cluster (dig . list $parts.features) }}
+{{- $editor = concat $editor (dig . list $parts.subnamespaceEditor) }}
 {{- end }}
 {{- with .Values.allowSecrets }}
 {{- $cluster = append $cluster (set (first $parts.allowSecrets) "resourceNames" (uniq .)) }}
+{{- end }}
+{{- if .Values.allowDeleteChildren }}
+{{- $cluster = concat $cluster $parts.allowDeleteChildren }}
 {{- end }}
 {{- if .Values.allowRoles }}
 {{- $cluster = concat $cluster $parts.allowRoles }}
@@ -72,5 +77,5 @@ metadata:
   labels:
     app.kubernetes.io/name: nsmith
 rules:
-{{ toYaml $parts.subnamespaceEditor }}
+{{ toYaml $editor }}
 {{- end }}

@@ -1,5 +1,6 @@
 {{- $parts := .Files.Get "files/webhooks.yaml" | fromYaml }}
 {{- $hierarchy := has "hierarchy" .Values.features }}
+{{- $treeLabel := ternary $parts.treeLabel.withHnc $parts.treeLabel.ours (has "hnc-labels" .Values.features) }}
 {{- $always := list "kube-system" "kube-public" "kube-node-lease" .Release.Namespace }}
 {{- $names := list }}
 {{- $prefixes := "" }}
@@ -31,7 +32,7 @@ webhooks:
   matchConditions:
   - name: {{ .conditionName }}
     expression: |-
-      {{- ternary .withHierarchy .withoutHierarchy $hierarchy | replace "${excluded}" $excluded | replace "${user}" $user | nindent 6 }}
+      {{- ternary .withHierarchy .withoutHierarchy $hierarchy | replace "${treeLabel}" $treeLabel | replace "${excluded}" $excluded | replace "${user}" $user | nindent 6 }}
 {{- end }}
 {{- include "nsmith.featureWebhooks" (dict "root" . "parts" $parts "excluded" $excluded "type" "mutating") }}
 ---

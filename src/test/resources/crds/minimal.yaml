@@ -136,3 +136,55 @@ spec:
     storage: true
     subresources: {status: {}}
     schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: subnamespaceanchors.hnc.x-k8s.io}
+spec:
+  group: hnc.x-k8s.io
+  names: {kind: SubnamespaceAnchor, plural: subnamespaceanchors}
+  scope: Namespaced
+  versions:
+  - name: v1alpha2
+    served: true
+    storage: true
+    schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: hierarchyconfigurations.hnc.x-k8s.io}
+spec:
+  group: hnc.x-k8s.io
+  names: {kind: HierarchyConfiguration, plural: hierarchyconfigurations}
+  scope: Namespaced
+  versions:
+  - name: v1alpha2
+    served: true
+    storage: true
+    schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: hncconfigurations.hnc.x-k8s.io}
+spec:
+  group: hnc.x-k8s.io
+  names: {kind: HNCConfiguration, plural: hncconfigurations}
+  scope: Cluster
+  versions:
+  - name: v1alpha2
+    served: true
+    storage: true
+    schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: hierarchicalresourcequotas.hnc.x-k8s.io}
+spec:
+  group: hnc.x-k8s.io
+  names: {kind: HierarchicalResourceQuota, plural: hierarchicalresourcequotas}
+  scope: Namespaced
+  versions:
+  - name: v1alpha2
+    served: true
+    storage: true
+    schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}

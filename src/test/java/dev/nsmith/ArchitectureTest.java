@@ -30,7 +30,7 @@ class ArchitectureTest {
             "source caches certs install provision policies",
             "reconcile webhook",
             "report",
-            "batch",
+            "batch hnc",
             "cli");
 
     private static final String PURE = "util model rules managed hierarchy rancher plan objects admission";
@@ -100,7 +100,8 @@ class ArchitectureTest {
 
     @Test
     void eachLibraryStaysInItsPackages() {
-        confine("kubeconfig", "io.fabric8..");
+        confine("kubeconfig model", "io.fabric8..");
+        confine("kubeconfig", "io.fabric8.kubernetes.client..");
         confine("kubeconfig cluster", "okhttp3..");
         confine("webhook", "io.javalin..", "org.eclipse.jetty..", "com.github.fge..");
         confine("certs tls", "org.bouncycastle..");

@@ -3,6 +3,8 @@ package dev.nsmith.admission;
 import dev.nsmith.hierarchy.DerivedKeys;
 import dev.nsmith.hierarchy.Position;
 import dev.nsmith.hierarchy.Subnamespace;
+import dev.nsmith.hierarchy.TreeQuota;
+import dev.nsmith.model.Feature;
 import dev.nsmith.model.Keys;
 import dev.nsmith.model.Kind;
 import dev.nsmith.model.Namespace;
@@ -37,7 +39,8 @@ record HierarchyGuard(NamespaceRequest request, Facts facts, MemoisedLookups loo
         }
         return authorised("delete", storedParent(), "leave")
                 .or(() -> authorised("create", parent, "join"))
-                .or(this::wellShaped);
+                .or(this::wellShaped)
+                .or(this::leavesNoQuota);
     }
 
     /** For a change of parent that makes orphans: of its children now, or of the namespace itself shortly. */
@@ -111,6 +114,26 @@ record HierarchyGuard(NamespaceRequest request, Facts facts, MemoisedLookups loo
                 ? refuse("that would make the tree more than " + Position.MAX_DEPTH
                         + " levels deep; choose a parent higher up")
                 : Optional.empty();
+    }
+
+    /** While the TreeQuotas are not known, any ancestor may hold one. */
+    private Optional<Verdict> leavesNoQuota() {
+        Namespace stored = request.stored();
+        if (stored == null || !facts.settings().has(Feature.TREE_QUOTAS)) {
+            return Optional.empty();
+        }
+        List<String> kept = facts.positionOf(request.namespace()).ancestors();
+        Kind kind = TreeQuota.RESOURCE.kind();
+        return facts.positionOf(stored).ancestors().stream()
+                .filter(ancestor -> !kept.contains(ancestor)
+                        && (!facts.tree().knowsQuotas()
+                                || facts.tree().quotas(ancestor).findAny().isPresent()))
+                .filter(ancestor -> !lookups.allows(new ResourceAttributes(
+                        "update", kind.group(), kind.version(), TreeQuota.RESOURCE.plural(), ancestor, "")))
+                .findFirst()
+                .flatMap(ancestor -> refuse("that would leave the TreeQuota of " + ancestor + ", for which "
+                        + request.user() + " needs update on " + TreeQuota.RESOURCE
+                        + " there; ask an administrator to move it"));
     }
 
     private Optional<Verdict> unrooting() {

@@ -21,6 +21,7 @@ import dev.nsmith.provision.ManifestCheck;
 import dev.nsmith.provision.Observer;
 import dev.nsmith.reconcile.SyncResult;
 import dev.nsmith.report.Report;
+import dev.nsmith.report.TreeObjects;
 import dev.nsmith.rules.RuleSet;
 import dev.nsmith.source.Exclusions;
 import dev.nsmith.source.RuleLister;
@@ -125,6 +126,9 @@ public final class ClusterSnapshot extends Snapshot {
                 Optional.ofNullable(lister).map(unused -> facts.settings().serviceAccountUser());
         List<Problem> problems = RuleWarnings.fromDryRuns(
                 cluster, facts.rules(), stored, new ManifestCheck.Account(nsmith, nsmith.isPresent()));
+        if (facts.settings().has(Feature.CHILDREN)) {
+            problems.addAll(TreeObjectReader.pending(cluster, facts));
+        }
         if (lister == null && hasRulesOfItsOwn()) {
             problems.add(
                     Problem.of(
@@ -132,6 +136,11 @@ public final class ClusterSnapshot extends Snapshot {
                             "--rules leaves the cluster's own rules, and all that they added, as they are; to preview making these the cluster's rules, use --replace-with"));
         }
         return problems;
+    }
+
+    @Override
+    TreeObjects treeObjects() {
+        return TreeObjectReader.read(cluster);
     }
 
     private boolean hasRulesOfItsOwn() {

@@ -61,7 +61,7 @@ public final class FileSnapshot extends Snapshot {
         String installation = Facts.installation(clusterUid(all), fromFiles != null);
         RuleSet rules = fromFiles == null ? RuleSet.EMPTY : fromFiles;
         return new FileSnapshot(
-                new Facts(settings, installation, rules, Tree.of(namespaces), rancher, Instant.now()),
+                new Facts(settings, installation, rules, Tree.of(namespaces, objects), rancher, Instant.now()),
                 namespaces,
                 manifests,
                 objects);

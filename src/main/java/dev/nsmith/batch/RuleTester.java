@@ -1,10 +1,9 @@
 package dev.nsmith.batch;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.nsmith.admission.Admission;
-import dev.nsmith.admission.Lookups;
+import dev.nsmith.admission.AsTenant;
 import dev.nsmith.admission.NamespaceRequest;
-import dev.nsmith.admission.ResourceAttributes;
-import dev.nsmith.admission.Trust;
 import dev.nsmith.admission.Verdict;
 import dev.nsmith.caches.RancherOptions;
 import dev.nsmith.hierarchy.Tree;
@@ -37,7 +36,7 @@ import org.jspecify.annotations.Nullable;
 public record RuleTester(Settings settings, RancherOptions rancher, RuleSet rules) {
     public TestReport.Result run(RuleTestFiles.Located located) {
         RuleTest test = located.test();
-        Facts facts = factsWith(test.existing());
+        Facts facts = factsWith(test.existing(), test.others());
         Verdict verdict = Admission.decide(
                 new NamespaceRequest(test.namespace(), null, false, test.creator()),
                 facts,
@@ -87,13 +86,13 @@ public record RuleTester(Settings settings, RancherOptions rancher, RuleSet rule
     }
 
     /** The namespaces that exist have had the rules applied too, parents first. */
-    private Facts factsWith(List<Namespace> existing) {
+    private Facts factsWith(List<Namespace> existing, List<JsonNode> others) {
         Map<String, Namespace> all = new HashMap<>();
         existing.forEach(namespace -> all.put(namespace.name(), namespace));
         List<Namespace> managed = all.values().stream()
                 .filter(namespace -> !settings.excludes(namespace.name()))
                 .toList();
-        Tree tree = Tree.of(managed).withLookup(name -> settings.excludes(name) ? null : all.get(name));
+        Tree tree = Tree.of(managed, others).withLookup(name -> settings.excludes(name) ? null : all.get(name));
         Facts facts = new Facts(
                 settings,
                 Facts.installation("test", true),
@@ -110,23 +109,5 @@ public record RuleTester(Settings settings, RancherOptions rancher, RuleSet rule
                         Planner.plan(PlanInput.stored(namespace), facts, TakeBack.EDITS)
                                 .after()));
         return facts;
-    }
-
-    /** Someone who may join any parent, and is no administrator. */
-    private record AsTenant(Tree tree) implements Lookups {
-        @Override
-        public Optional<Boolean> allows(ResourceAttributes access) {
-            return Optional.of(!access.equals(Trust.ADMINISTER));
-        }
-
-        @Override
-        public Optional<Namespace> namespace(String name) {
-            return Optional.ofNullable(tree.get(name));
-        }
-
-        @Override
-        public List<String> children(String name) {
-            return List.of();
-        }
     }
 }

@@ -14,6 +14,7 @@ import dev.nsmith.plan.TakeBack;
 import dev.nsmith.report.Explanation;
 import dev.nsmith.report.NamespaceResult;
 import dev.nsmith.report.Report;
+import dev.nsmith.report.TreeObjects;
 import dev.nsmith.rules.RuleSet;
 import dev.nsmith.util.Subscription;
 import dev.nsmith.util.UserError;
@@ -89,11 +90,15 @@ public abstract class Snapshot implements Subscription {
         NamespaceResult pending = exists
                 ? preview(walk).of(name)
                 : NamespaceResult.nothing(name).and(plan.changes(), List.of(), plan.problems());
-        return new Explanation(plan, facts.rules(), sources(plan).desired(plan).objects(), pending);
+        return new Explanation(plan, facts.rules(), sources(plan).desired(plan).objects(), pending, treeObjects());
     }
 
     /** What is wrong with the rules' resources. Throws a {@link UserError} for what would be refused. */
     abstract List<Problem> ruleProblems();
+
+    TreeObjects treeObjects() {
+        return TreeObjects.NONE;
+    }
 
     abstract Report preview(TreeWalk walk) throws InterruptedException;
 

@@ -8,6 +8,7 @@ import dev.nsmith.cluster.Watch;
 import dev.nsmith.hierarchy.Position;
 import dev.nsmith.hierarchy.Subnamespace;
 import dev.nsmith.hierarchy.Tree;
+import dev.nsmith.hierarchy.TreeQuota;
 import dev.nsmith.model.CacheStatus;
 import dev.nsmith.model.Feature;
 import dev.nsmith.model.Kind;
@@ -22,6 +23,7 @@ import dev.nsmith.util.Shape;
 import dev.nsmith.util.Subscription;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -43,6 +45,8 @@ public final class Caches implements Tree, Subscription {
     private final Store<Namespace>.Index byParent;
     private final Watch<Subnamespace> subnamespaces;
     private final Store<Subnamespace>.Index byHolder;
+    private final Watch<TreeQuota> quotas;
+    private final Store<TreeQuota>.Index quotasByNamespace;
     private final Watch<Project> projects;
     private final Watch<String> rancherWebhook;
 
@@ -76,6 +80,10 @@ public final class Caches implements Tree, Subscription {
                 ? cluster.watch(Selection.all(Subnamespace.KIND), Subnamespace::from)
                 : cluster.watchNothing(Subnamespace.KIND);
         byHolder = subnamespaces.store().index(subnamespace -> List.of(subnamespace.namespace()));
+        quotas = settings.has(Feature.TREE_QUOTAS)
+                ? cluster.watch(Selection.all(TreeQuota.RESOURCE.kind()), TreeQuota::from)
+                : cluster.watchNothing(TreeQuota.RESOURCE.kind());
+        quotasByNamespace = quotas.store().index(quota -> List.of(quota.namespace()));
         projects = cluster.watch(Selection.all(Project.KIND).in(rancherOptions.cluster()), Project::from);
         rancherWebhook =
                 cluster.watch(Selection.all(VALIDATING_WEBHOOKS).named(Rancher.WEBHOOK), object -> Rancher.WEBHOOK);
@@ -144,6 +152,22 @@ public final class Caches implements Tree, Subscription {
         return byHolder.find(name);
     }
 
+    @Override
+    public Stream<TreeQuota> quotas(String name) {
+        return settings.excludes(name)
+                ? Stream.empty()
+                : quotasByNamespace.find(name).sorted(Comparator.comparing(TreeQuota::name));
+    }
+
+    @Override
+    public boolean knowsQuotas() {
+        return quotas.status().isKnown();
+    }
+
+    public Watch<TreeQuota> quotaWatch() {
+        return quotas;
+    }
+
     public Watch<Namespace> namespaceWatch() {
         return namespaces;
     }
@@ -156,6 +180,7 @@ public final class Caches implements Tree, Subscription {
     public Subscription onGeneralChange(Runnable listener) {
         return Subscription.all(List.of(
                 namespaces.onStatusChange(listener),
+                quotas.onStatusChange(listener),
                 projects.onAnyChange(listener),
                 rancherWebhook.onAnyChange(listener)));
     }
@@ -176,6 +201,6 @@ public final class Caches implements Tree, Subscription {
     }
 
     private Stream<Watch<?>> watches() {
-        return Stream.of(namespaces, subnamespaces, projects, rancherWebhook);
+        return Stream.of(namespaces, subnamespaces, quotas, projects, rancherWebhook);
     }
 }

@@ -61,6 +61,11 @@ final class ManifestsCommand implements Callable<Integer> {
     private boolean allowRoles;
 
     @Option(
+            names = "--allow-delete-children",
+            description = "Let nsmith delete the namespace of a ChildNamespace that asks for it, and no other.")
+    private boolean allowDeleteChildren;
+
+    @Option(
             names = "--webhook-url",
             paramLabel = "URL",
             description = "Register this base URL and leave out the Deployment, to run serve outside the cluster.")
@@ -87,6 +92,7 @@ final class ManifestsCommand implements Callable<Integer> {
                 stripped(bindableRoles),
                 stripped(allowedSecrets),
                 allowRoles,
+                allowDeleteChildren,
                 webhookUrl);
         PrintWriter out = spec.commandLine().getOut();
         Manifests.of(installation).forEach(object -> out.print(Yaml.document(object)));

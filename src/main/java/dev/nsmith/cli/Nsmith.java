@@ -39,6 +39,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             TestCommand.class,
             SchemaCommand.class,
             ManifestsCommand.class,
+            ImportCommand.class,
             CertsCommand.class,
             CompletionCommand.class,
             WarmUpCommand.class,

@@ -3,20 +3,24 @@ package dev.nsmith.cli;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.nsmith.admission.Lookups;
 import dev.nsmith.caches.Caches;
+import dev.nsmith.caches.QuotaUsage;
 import dev.nsmith.caches.RancherOptions;
 import dev.nsmith.certs.Certificates;
 import dev.nsmith.certs.FileCertificates;
 import dev.nsmith.certs.SecretCertificates;
 import dev.nsmith.cluster.Cluster;
 import dev.nsmith.cluster.Threads;
+import dev.nsmith.cluster.Watch;
 import dev.nsmith.controller.Contention;
 import dev.nsmith.controller.EventRecorder;
 import dev.nsmith.controller.Leadership;
 import dev.nsmith.metrics.Metrics;
 import dev.nsmith.model.CacheStatus;
 import dev.nsmith.model.Feature;
+import dev.nsmith.model.Kind;
 import dev.nsmith.model.Settings;
 import dev.nsmith.policies.PolicyController;
+import dev.nsmith.reconcile.QuotaCounter;
 import dev.nsmith.reconcile.Reconciler;
 import dev.nsmith.source.ClusterRules;
 import dev.nsmith.source.Exclusions;
@@ -26,10 +30,12 @@ import dev.nsmith.util.Subscription;
 import dev.nsmith.util.Text;
 import dev.nsmith.webhook.AdmissionLog;
 import dev.nsmith.webhook.ApiLookups;
+import dev.nsmith.webhook.ChildValidator;
 import dev.nsmith.webhook.Endpoint;
 import dev.nsmith.webhook.HttpServer;
 import dev.nsmith.webhook.Mutator;
 import dev.nsmith.webhook.PullSecretInjector;
+import dev.nsmith.webhook.QuotaReserver;
 import dev.nsmith.webhook.RuleValidator;
 import dev.nsmith.webhook.WarmUp;
 import dev.nsmith.webhook.WebhookServer;
@@ -110,12 +116,20 @@ final class Service {
         if (settings.has(Feature.PULL_SECRETS)) {
             routes.put("/pull-secrets", new PullSecretInjector(mutator.facts(), lookups));
         }
+        if (settings.has(Feature.CHILDREN)) {
+            routes.put("/children", new ChildValidator(cluster, mutator.facts(), lookups));
+        }
+        Watch<QuotaUsage> usages =
+                own(settings.has(Feature.TREE_QUOTAS) ? QuotaUsage.watch(cluster) : cluster.watchNothing(Kind.QUOTA));
+        if (settings.has(Feature.TREE_QUOTAS)) {
+            routes.put("/tree-quotas", new QuotaReserver(cluster, caches, usages.store()));
+        }
         WebhookServer server = own(new WebhookServer(
                 http, options.webhook(), certificates.current().orElseThrow(), options.clientCa(), routes, metrics));
         Runnable useCurrent = () -> certificates.current().ifPresent(server::use);
         own(certificates.onChange(useCurrent));
         useCurrent.run();
-        own(new Leadership(cluster, metrics, settings, leader -> lead(leader, settings, caches, rules)));
+        own(new Leadership(cluster, metrics, settings, leader -> lead(leader, settings, caches, rules, usages)));
 
         // Last, because the classes that the other parts load would undo compiled code.
         unready = Optional.of("warming up");
@@ -143,10 +157,14 @@ final class Service {
         Subscription.all(parts).close();
     }
 
-    private Subscription lead(Cluster cluster, Settings settings, Caches caches, RuleSource rules) {
+    private Subscription lead(
+            Cluster cluster, Settings settings, Caches caches, RuleSource rules, Watch<QuotaUsage> usages) {
         List<Subscription> jobs = new ArrayList<>(List.of(
                 Exclusions.publish(cluster, metrics, settings),
                 new Reconciler(cluster, metrics, caches, rules, options.takeBackAfter())));
+        if (settings.has(Feature.TREE_QUOTAS)) {
+            jobs.add(new QuotaCounter(cluster, metrics, caches, usages));
+        }
         if (settings.has(Feature.POLICIES)) {
             jobs.add(PolicyController.start(cluster, metrics, caches.namespaceWatch(), settings));
         }

@@ -51,7 +51,8 @@ final class SharedFlags {
             names = "--features",
             paramLabel = "LIST",
             order = 105,
-            description = "Any of hierarchy, brokers, views, policies, pull-secrets. Default: hierarchy,brokers.")
+            description =
+                    "Any of hierarchy, brokers, views, policies, pull-secrets, children, tree-quotas, hnc-labels. Default: hierarchy,brokers.")
     private String features = "hierarchy,brokers";
 
     @Option(
@@ -99,8 +100,10 @@ final class SharedFlags {
         Set<Feature> chosen = words(Arrays.stream(features.split(",", -1))).stream()
                 .map(SharedFlags::feature)
                 .collect(Collectors.toSet());
-        if (chosen.contains(Feature.VIEWS) && !chosen.contains(Feature.HIERARCHY)) {
-            throw new UserError("--features: views needs hierarchy; add it to the list");
+        for (Feature feature : Feature.values()) {
+            if (chosen.contains(feature) && feature.needsHierarchy() && !chosen.contains(Feature.HIERARCHY)) {
+                throw new UserError("--features: " + feature + " needs hierarchy; add it to the list");
+            }
         }
         return Settings.of(namespace, chosen, names);
     }

@@ -1,5 +1,6 @@
 package dev.nsmith.cli;
 
+import dev.nsmith.batch.TreeObjectReader;
 import dev.nsmith.cluster.Cluster;
 import dev.nsmith.hierarchy.Tree;
 import dev.nsmith.metrics.Metrics;
@@ -7,6 +8,7 @@ import dev.nsmith.model.Namespace;
 import dev.nsmith.model.Resource;
 import dev.nsmith.model.Settings;
 import dev.nsmith.report.Forest;
+import dev.nsmith.report.TreeObjects;
 import dev.nsmith.source.Exclusions;
 import dev.nsmith.util.UserError;
 import java.util.List;
@@ -32,8 +34,10 @@ final class TreeCommand implements Callable<Integer> {
         Settings own = shared.settings();
         Settings settings;
         List<Namespace> namespaces;
+        TreeObjects objects;
         try (Cluster cluster = shared.connect(new Metrics())) {
             settings = Exclusions.addTo(own, cluster);
+            objects = TreeObjectReader.read(cluster);
             namespaces = cluster.list(
                     Resource.NAMESPACES,
                     "",
@@ -46,7 +50,7 @@ final class TreeCommand implements Callable<Integer> {
         if (name != null && top == null) {
             throw new UserError("namespace " + name + " does not exist, or is excluded");
         }
-        Forest forest = top == null ? Forest.of(namespaces, tree) : Forest.below(top, tree);
+        Forest forest = (top == null ? Forest.of(namespaces, tree) : Forest.below(top, tree)).with(objects);
         output.print(forest::toText, forest::toJson);
         return Nsmith.DONE;
     }

@@ -29,6 +29,7 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -130,20 +131,28 @@ public final class Cluster implements AutoCloseable {
 
     /** How the cluster serves a kind now; empty if it does not. */
     public Optional<Resource> discover(Kind kind) {
-        if (kind.version().equals(Kind.SERVED)) {
-            return versionsOf(kind.group()).stream()
-                    .flatMap(version -> discover(new Kind(kind.group(), version, kind.name())).stream())
-                    .findFirst();
-        }
-        return find(prefix(kind)).stream()
-                .flatMap(list -> list.path("resources").valueStream())
-                .filter(served -> served.path("kind").asText().equals(kind.name()))
-                .filter(served -> !served.path("name").asText().contains("/"))
-                .map(served -> new Resource(
-                        kind,
-                        served.path("name").asText(),
-                        served.path("namespaced").asBoolean()))
+        return served(kind.group(), kind.version())
+                .filter(resource -> resource.kind().name().equals(kind.name()))
                 .findFirst();
+    }
+
+    public Optional<Resource> discover(String group, String plural) {
+        return served(group, Kind.SERVED)
+                .filter(resource -> resource.plural().equals(plural))
+                .findFirst();
+    }
+
+    private Stream<Resource> served(String group, String version) {
+        return (version.equals(Kind.SERVED) ? versionsOf(group) : List.of(version))
+                .stream()
+                        .flatMap(each -> find(prefix(new Kind(group, each, ""))).stream()
+                                .flatMap(list -> list.path("resources").valueStream())
+                                .filter(served -> !served.path("name").asText().contains("/"))
+                                .map(served -> new Resource(
+                                        new Kind(
+                                                group, each, served.path("kind").asText()),
+                                        served.path("name").asText(),
+                                        served.path("namespaced").asBoolean())));
     }
 
     /** The server lists the version that it prefers first. */
@@ -160,6 +169,14 @@ public final class Cluster implements AutoCloseable {
         return find(path(resource, namespace, name));
     }
 
+    /** The UID of a kind's CRD. Empty if that is gone or going. */
+    public Optional<String> definitionUid(Resource resource) {
+        return get(Resource.DEFINITIONS, "", resource.toString())
+                .map(definition -> definition.path("metadata"))
+                .filter(metadata -> !metadata.hasNonNull("deletionTimestamp"))
+                .map(metadata -> metadata.path("uid").asText());
+    }
+
     public Optional<Namespace> namespace(String name) {
         return get(Resource.NAMESPACES, "", name).map(Namespace::from);
     }
@@ -170,6 +187,11 @@ public final class Cluster implements AutoCloseable {
         List<T> items = new ArrayList<>();
         list(resource, Selection.all(resource.kind()).in(namespace).labelled(labelSelector), parser, items);
         return items;
+    }
+
+    /** Every object of a kind whose CRD may not be installed. */
+    public <T> List<T> listIfServed(Kind kind, Function<JsonNode, @Nullable T> parser) {
+        return discover(kind).map(resource -> list(resource, "", "", parser)).orElse(List.of());
     }
 
     /** From the server's own cache, which may be a moment behind, but spares etcd a scan for each page. */

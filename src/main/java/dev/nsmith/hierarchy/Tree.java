@@ -1,5 +1,7 @@
 package dev.nsmith.hierarchy;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.nsmith.model.Kind;
 import dev.nsmith.model.Namespace;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -10,6 +12,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +32,23 @@ public interface Tree {
 
     /** The HNS Subnamespace objects that it holds. */
     Stream<Subnamespace> subnamespaces(String name);
+
+    /** The TreeQuotas that it holds, as last seen. */
+    default Stream<TreeQuota> quotas(String name) {
+        return Stream.empty();
+    }
+
+    /** Whether a TreeQuota that is not seen really does not exist. */
+    default boolean knowsQuotas() {
+        return true;
+    }
+
+    /** Those that limit a namespace: its own, and each declared ancestor's, nearest first. */
+    default List<TreeQuota> quotasOver(String name, Position position) {
+        return Stream.concat(Stream.of(name), position.ancestors().stream())
+                .flatMap(this::quotas)
+                .toList();
+    }
 
     default boolean isLeaf(String name) {
         return children(name).allMatch(Namespace::terminating)
@@ -79,11 +99,30 @@ public interface Tree {
             public Stream<Subnamespace> subnamespaces(String name) {
                 return base.subnamespaces(name);
             }
+
+            @Override
+            public Stream<TreeQuota> quotas(String name) {
+                return base.quotas(name);
+            }
+
+            @Override
+            public boolean knowsQuotas() {
+                return base.knowsQuotas();
+            }
         };
     }
 
     /** A fixed set of namespaces, with no Subnamespace objects. */
     static Tree of(Collection<Namespace> namespaces) {
+        return of(namespaces, List.of());
+    }
+
+    /** The same, with the TreeQuotas among these objects. */
+    static Tree of(Collection<Namespace> namespaces, List<JsonNode> objects) {
+        Map<String, List<TreeQuota>> quotas = objects.stream()
+                .filter(object -> Kind.of(object).equals(TreeQuota.RESOURCE.kind()))
+                .map(TreeQuota::from)
+                .collect(Collectors.groupingBy(TreeQuota::namespace));
         Map<String, Namespace> byName = new HashMap<>();
         Map<String, List<Namespace>> byParent = new HashMap<>();
         for (Namespace namespace : namespaces) {
@@ -107,6 +146,11 @@ public interface Tree {
             @Override
             public Stream<Subnamespace> subnamespaces(String name) {
                 return Stream.empty();
+            }
+
+            @Override
+            public Stream<TreeQuota> quotas(String name) {
+                return quotas.getOrDefault(name, List.of()).stream();
             }
         };
     }

@@ -1,5 +1,6 @@
 package dev.nsmith.install;
 
+import dev.nsmith.model.Feature;
 import dev.nsmith.model.Settings;
 import dev.nsmith.model.Syntax;
 import dev.nsmith.util.Text;
@@ -25,6 +26,7 @@ public record Installation(
         List<String> bindableRoles,
         List<String> allowedSecrets,
         boolean allowRoles,
+        boolean allowDeleteChildren,
         @Nullable String webhookUrl) {
 
     public Installation {
@@ -35,6 +37,9 @@ public record Installation(
                     "--allow-kind",
                     kind,
                     "a lower-case plural with its API group, such as secrets or roles.rbac.authorization.k8s.io");
+        }
+        if (allowDeleteChildren && !settings.has(Feature.CHILDREN)) {
+            throw new UserError("--allow-delete-children needs children among the --features");
         }
         allowedSecrets.forEach(name -> require(Syntax.isSubdomain(name), "--allow-secret", name, "a Secret's name"));
         bindableRoles.forEach(role -> require(Syntax.isObjectName(role), "--allow-bind", role, "a ClusterRole's name"));

@@ -9,7 +9,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Every object of an installation, in an order in which they can be applied. */
 public final class Manifests {
@@ -21,6 +23,12 @@ public final class Manifests {
         ObjectNode namespace =
                 Resource.NAMESPACES.kind().newObject("", installation.settings().ownNamespace());
         List<JsonNode> objects = new ArrayList<>(List.of(namespace, Parts.read("crd.yaml")));
+        JsonNode definitions = Parts.read("crds.yaml");
+        installation.settings().features().stream()
+                .sorted()
+                .map(String::valueOf)
+                .filter(definitions::has)
+                .forEach(feature -> objects.add(definitions.get(feature)));
         objects.addAll(new Permissions(installation).objects());
         if (installation.webhookUrl() == null) {
             objects.addAll(workload(installation));
@@ -36,9 +44,14 @@ public final class Manifests {
                 .toString()
                 .replace("${user}", installation.settings().serviceAccountUser()));
         ObjectNode specs = groups.required("always").deepCopy();
-        if (!installation.allowedSecrets().isEmpty()) {
-            specs.setAll((ObjectNode) groups.required("allowSecrets"));
-        }
+        Stream.of(
+                        installation.settings().features().stream().sorted().map(String::valueOf),
+                        Stream.of("allowSecrets")
+                                .filter(group -> !installation.allowedSecrets().isEmpty()),
+                        Stream.of("allowDeleteChildren").filter(group -> installation.allowDeleteChildren()))
+                .flatMap(Function.identity())
+                .filter(groups::has)
+                .forEach(group -> specs.setAll((ObjectNode) groups.get(group)));
         List<JsonNode> objects = new ArrayList<>();
         for (Map.Entry<String, JsonNode> policy : specs.properties()) {
             ObjectNode binding = Json.object().put("policyName", policy.getKey());

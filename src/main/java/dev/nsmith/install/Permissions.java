@@ -32,21 +32,20 @@ final class Permissions {
                 role("Role", namespace, Settings.NAME, rules("/lease").addAll(rules("/ownCertificate/namespace"))),
                 binding("Role", namespace)));
         if (installation.settings().has(Feature.HIERARCHY)) {
-            objects.add(role("ClusterRole", "", "nsmith-subnamespace-editor", rules("/subnamespaceEditor")));
+            objects.add(role("ClusterRole", "", "nsmith-subnamespace-editor", ofFeatures("/subnamespaceEditor")));
         }
         return objects;
     }
 
     private ArrayNode clusterRules() {
         ArrayNode rules = rules("/always").addAll(rules("/ownCertificate/cluster"));
-        for (Feature feature : Feature.values()) {
-            if (installation.settings().has(feature)) {
-                rules.addAll(rules("/features/" + feature));
-            }
-        }
+        rules.addAll(ofFeatures("/features"));
         if (!installation.allowedSecrets().isEmpty()) {
             rules.add(((ObjectNode) rules("/allowSecrets").get(0))
                     .<JsonNode>set("resourceNames", Json.tree(new LinkedHashSet<>(installation.allowedSecrets()))));
+        }
+        if (installation.allowDeleteChildren()) {
+            rules.addAll(rules("/allowDeleteChildren"));
         }
         if (installation.allowRoles()) {
             rules.addAll(rules("/allowRoles"));
@@ -65,6 +64,16 @@ final class Permissions {
                     .<JsonNode>set("verbs", parts.at("/provisioning/verbs")));
         }
         return rules;
+    }
+
+    private ArrayNode ofFeatures(String pointer) {
+        return Json.array()
+                .addAll(installation.settings().features().stream()
+                        .sorted()
+                        .flatMap(feature -> parts.requiredAt(pointer)
+                                .path(feature.toString())
+                                .valueStream())
+                        .toList());
     }
 
     private ArrayNode rules(String pointer) {

@@ -80,6 +80,10 @@ final class Registrations {
         // Namespace names hold nothing that CEL would read as more than text.
         String expression = part.path(hierarchy ? "withHierarchy" : "withoutHierarchy")
                 .asText()
+                .replace(
+                        "${treeLabel}",
+                        parts.at(settings.has(Feature.HNC_LABELS) ? "/treeLabel/withHnc" : "/treeLabel/ours")
+                                .asText())
                 .replace("${excluded}", excluded())
                 .replace("${user}", settings.serviceAccountUser());
         entry.putArray("matchConditions")

@@ -1,5 +1,6 @@
 package dev.nsmith.model;
 
+import java.util.List;
 import java.util.Locale;
 
 /** What {@code --features} turns on. Rules are always on. */
@@ -8,7 +9,14 @@ public enum Feature {
     BROKERS,
     VIEWS,
     POLICIES,
-    PULL_SECRETS;
+    PULL_SECRETS,
+    CHILDREN,
+    TREE_QUOTAS,
+    HNC_LABELS;
+
+    public boolean needsHierarchy() {
+        return List.of(VIEWS, CHILDREN, TREE_QUOTAS, HNC_LABELS).contains(this);
+    }
 
     @Override
     public String toString() {

@@ -13,6 +13,12 @@ public final class Keys {
     public static final Key READY = Key.label("nsmith.dev/ready");
     public static final List<Key> GUARDED = List.of(PROTECTED, READY);
 
+    /** The UID of the ChildNamespace for which nsmith created it. Only that create can set these two. */
+    public static final Key BORN_OF = Key.label("nsmith.dev/born-of");
+
+    /** {@code PARENT/UID}, with the UID that the ChildNamespace CRD had then. */
+    public static final Key BORN_UNDER = Key.annotation("nsmith.dev/born-under");
+
     /** Velero's mark on the objects that it restores. On a namespace, an administrator says the same with it. */
     public static final Key RESTORED = Key.label("velero.io/restore-name");
 
@@ -39,6 +45,10 @@ public final class Keys {
 
     public static boolean isTreeLabel(Key key) {
         return key.isLabel() && key.name().endsWith(TREE_SUFFIX);
+    }
+
+    public static boolean isHncTreeLabel(Key key) {
+        return key.isLabel() && key.name().endsWith(HNC_TREE_SUFFIX);
     }
 
     /** Whether it belongs to Kubernetes, to nsmith or to the hierarchy, and so to no rule. */

@@ -13,6 +13,7 @@ public record Kind(String group, String version, String name) implements Compara
 
     public static final Kind SECRET = of("v1", "Secret");
     public static final Kind SERVICE_ACCOUNT = of("v1", "ServiceAccount");
+    public static final Kind QUOTA = of("v1", "ResourceQuota");
     public static final Kind ROLE = new Kind(RBAC, "v1", "Role");
     public static final Kind ROLE_BINDING = new Kind(RBAC, "v1", "RoleBinding");
 

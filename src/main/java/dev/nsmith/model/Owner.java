@@ -11,6 +11,8 @@ public record Owner(String name, String installation) implements Comparable<Owne
     public static final Owner NSMITH = new Owner(Settings.NAME, "");
     public static final Owner HIERARCHY = of(Feature.HIERARCHY);
 
+    public static final Owner TREE_QUOTAS = of(Feature.TREE_QUOTAS);
+
     public static Owner of(Feature feature) {
         return new Owner(feature.toString(), "");
     }

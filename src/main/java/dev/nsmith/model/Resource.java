@@ -11,6 +11,8 @@ public record Resource(Kind kind, String plural, boolean namespaced, Set<String>
     public static final Resource NAMESPACES = clusterScoped("v1", "Namespace", "namespaces");
     public static final Resource RULES = clusterScoped("nsmith.dev/v1", "NamespaceRule", "namespacerules");
 
+    public static final Resource DEFINITIONS =
+            clusterScoped("apiextensions.k8s.io/v1", "CustomResourceDefinition", "customresourcedefinitions");
     public static final Resource SECRETS = inNamespace("v1", "Secret", "secrets");
 
     public Resource(Kind kind, String plural, boolean namespaced) {

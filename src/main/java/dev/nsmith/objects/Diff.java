@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.nsmith.model.CacheStatus;
 import dev.nsmith.model.DesiredObject;
+import dev.nsmith.model.Keys;
 import dev.nsmith.model.Kind;
 import dev.nsmith.model.Namespace;
 import dev.nsmith.model.Owner;
@@ -159,7 +160,10 @@ public final class Diff {
         Observed.Cache cache = observed.cache(object.kind());
         Optional<Problem> obstacle = ObjectProblems.withName(object.id(), object.kind(), cache, object.owner());
         CacheStatus status = waitsForSiblings(object) ? CacheStatus.STARTING : cache.status();
-        if (obstacle.isPresent() || status != CacheStatus.SYNCED || cache.resource() == null) {
+        if (obstacle.isPresent()
+                || waitsForTreeQuota(object)
+                || status != CacheStatus.SYNCED
+                || cache.resource() == null) {
             unsure.add(object.kind().anyVersion());
             // A slip in the kind must not cost the object that it stands for.
             obstacle.flatMap(unused -> BuiltInKinds.meantBy(object.kind()))
@@ -193,6 +197,15 @@ public final class Diff {
         } else {
             actions.add(plan.restoredUntil().isPresent() ? ObjectProblems.restoring(object) : writes.create(object));
         }
+    }
+
+    /** Nobody is let into a new namespace before its budget counts, since only Pods can be held. */
+    private boolean waitsForTreeQuota(DesiredObject object) {
+        return object.kind().equals(Kind.ROLE_BINDING)
+                && plan.after().has(Keys.READY, "false")
+                && plan.trace().holds().stream().anyMatch(hold -> hold.owner().equals(Owner.TREE_QUOTAS))
+                && observed.cache(Kind.QUOTA).ours().stream()
+                        .noneMatch(quota -> quota.mark().owner().equals(Owner.TREE_QUOTAS) && quota.inForce());
     }
 
     /** A feature's objects build on each other, so they keep their order whichever kind is listed first. */

@@ -70,7 +70,7 @@ public record HncSelectors(@Nullable List<LabelSelector> all) {
         return all != null
                 && all.stream()
                         .allMatch(selector -> selector.matches(label -> {
-                            if (!label.name().endsWith(Keys.HNC_TREE_SUFFIX)) {
+                            if (!Keys.isHncTreeLabel(label)) {
                                 return target.get(label);
                             }
                             String name =

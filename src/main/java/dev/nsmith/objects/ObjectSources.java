@@ -32,6 +32,9 @@ public record ObjectSources(List<ObjectSource> sources) implements ObjectSource 
             sources.add(accounts);
         }
         sources.addAll(List.of(new ResourcePools(), new RuleResources()));
+        if (settings.has(Feature.TREE_QUOTAS)) {
+            sources.add(new TreeQuotas());
+        }
         return new ObjectSources(sources);
     }
 

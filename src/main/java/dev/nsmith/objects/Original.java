@@ -2,6 +2,7 @@ package dev.nsmith.objects;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.nsmith.hierarchy.TreeQuota;
 import dev.nsmith.model.DesiredObject;
 import dev.nsmith.model.Key;
 import dev.nsmith.model.Kind;
@@ -74,7 +75,7 @@ public record Original(
                     case "ConfigMap" ->
                         List.of("kube-root-ca.crt", "istio-ca-root-cert").contains(name);
                     case "ServiceAccount" -> name.equals("default");
-                    case "ResourceQuota" -> name.equals("nsmith-tree");
+                    case "ResourceQuota" -> name.equals(TreeQuota.COUNTER.name());
                     default -> false;
                 };
     }

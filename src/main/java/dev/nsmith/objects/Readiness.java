@@ -88,7 +88,10 @@ public record Readiness(Plan plan, List<Problem> problems, Optional<Instant> qui
         DesiredObject wanted = diff.desired().objects().stream()
                 .filter(object -> object.id().equals(id))
                 .findAny()
-                .orElseThrow();
+                .orElse(null);
+        if (wanted == null) {
+            return Optional.of(id + " is not known yet");
+        }
         Observed.Cache cache = diff.observed().cache(wanted.kind());
         Optional<ProvisionedObject> ours = cache.ours().stream()
                 .filter(object -> cache.status() == CacheStatus.SYNCED

@@ -13,6 +13,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /** What the record should say after a pass. */
 record NextRecord(PlanInput input, Trace trace, Facts facts, TakeBack takeBack) {
@@ -25,7 +26,9 @@ record NextRecord(PlanInput input, Trace trace, Facts facts, TakeBack takeBack) 
                 kinds(),
                 priorities(),
                 isBeingRestored(),
-                holders);
+                holders.isEmpty()
+                        ? holders
+                        : holders.stream().filter(Owner::isRule).collect(Collectors.toSet()));
     }
 
     /** Velero skips an object that exists, so a restore gets a head start. A record from another cluster shows one too. */

@@ -46,7 +46,7 @@ record Pass(
         }
 
         if (facts.settings().has(Feature.HIERARCHY)) {
-            HierarchyStep.apply(draft, input, position, facts.tree());
+            HierarchyStep.apply(draft, input, position, facts);
         }
         RulesStep rules = new RulesStep(draft, input, position, facts);
         rules.apply(silent, suspended);

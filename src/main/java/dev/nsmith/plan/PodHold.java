@@ -5,7 +5,7 @@ import dev.nsmith.model.Owner;
 import java.util.List;
 
 /**
- * What one rule with {@code holdPods} waits for.
+ * What one rule with {@code holdPods}, or a TreeQuota, waits for.
  *
  * @param skipped its resources that give no object here
  */

@@ -3,9 +3,11 @@ package dev.nsmith.plan;
 import static java.util.Objects.requireNonNull;
 
 import dev.nsmith.hierarchy.Position;
+import dev.nsmith.hierarchy.TreeQuota;
 import dev.nsmith.managed.Managed;
 import dev.nsmith.managed.OwnedKind;
 import dev.nsmith.model.DesiredObject;
+import dev.nsmith.model.Feature;
 import dev.nsmith.model.Key;
 import dev.nsmith.model.Keys;
 import dev.nsmith.model.Namespace;
@@ -52,6 +54,7 @@ final class RulesStep {
     private final List<PodHold> holds = new ArrayList<>();
     private final Set<String> askedCreator = new HashSet<>();
     private ProjectStep.@Nullable Assignment project;
+    private @Nullable ChildPolicy childPolicy;
 
     RulesStep(Draft draft, PlanInput input, Position position, Facts facts) {
         this.draft = draft;
@@ -91,6 +94,12 @@ final class RulesStep {
         }
         waiting.forEach(this::hold);
         unselected.forEach(this::explainOrder);
+        if (facts.settings().has(Feature.TREE_QUOTAS)
+                && !position.ancestors().isEmpty()
+                && (!facts.tree().knowsQuotas()
+                        || !facts.tree().quotasOver("", position).isEmpty())) {
+            holds.add(new PodHold(Owner.TREE_QUOTAS, List.of(TreeQuota.COUNTER), List.of()));
+        }
     }
 
     /** Tells of a rule that would match, were it not for a label that is set only after its turn. */
@@ -135,6 +144,7 @@ final class RulesStep {
                 holds,
                 matched,
                 kinds(),
+                childPolicy,
                 Set.of());
     }
 
@@ -253,6 +263,14 @@ final class RulesStep {
         }
         if (rule.holdPods()) {
             holds.add(hold);
+        }
+        if (rule.children() != null) {
+            Template prefix = rule.children().prefix();
+            Optional<Placeholder> gap = placeholders.gapIn(prefix.placeholders());
+            gap.ifPresent(missing -> placeholders.skip("children", missing));
+            childPolicy = gap.isPresent()
+                    ? null
+                    : new ChildPolicy(rule.name(), prefix.render(placeholders::valueOf), rule.children());
         }
         if (rule.protect()) {
             // Recorded even under prune: false, like a lock, since no tenant could remove it.

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How the rules arrived at a result, and what they had to leave open.
@@ -38,6 +39,7 @@ public record Trace(
         List<PodHold> holds,
         List<Rule> matched,
         List<OwnedKind> kinds,
+        @Nullable ChildPolicy childPolicy,
         Set<Key> cramped) {
 
     /** The names of the rules that match, in order. */
@@ -69,6 +71,7 @@ public record Trace(
                 holds,
                 matched,
                 kinds,
+                childPolicy,
                 keys);
     }
 }

@@ -6,6 +6,7 @@ import dev.nsmith.caches.Caches;
 import dev.nsmith.controller.WorkQueue;
 import dev.nsmith.hierarchy.Position;
 import dev.nsmith.hierarchy.Subnamespace;
+import dev.nsmith.hierarchy.TreeQuota;
 import dev.nsmith.model.Key;
 import dev.nsmith.model.Keys;
 import dev.nsmith.model.Namespace;
@@ -63,6 +64,16 @@ final class NamespaceTriggers implements Observer.Listener {
                                         requireNonNull(after == null ? before : after)
                                                 .namespace()),
                                 false)),
+                caches.quotaWatch().store().listen((before, after) -> {
+                    if (before == null || after == null || !before.hard().equals(after.hard())) {
+                        changed(
+                                new Dependency(
+                                        TreeQuota.RESOURCE.kind(),
+                                        requireNonNull(after == null ? before : after)
+                                                .namespace()),
+                                false);
+                    }
+                }),
                 caches.onGeneralChange(this::everything)));
     }
 

@@ -8,6 +8,7 @@ import dev.nsmith.controller.EventRecorder;
 import dev.nsmith.controller.WorkQueue;
 import dev.nsmith.metrics.Metrics;
 import dev.nsmith.model.DesiredObject;
+import dev.nsmith.model.Feature;
 import dev.nsmith.model.Namespace;
 import dev.nsmith.model.Owner;
 import dev.nsmith.model.Reason;
@@ -97,6 +98,9 @@ public final class Reconciler implements Subscription {
                 rules.onChange(this::rulesChanged)));
         StatusWriter status = new StatusWriter(sync, rules, caches, tracker, this::finished);
         parts.addAll(List.of(status, statusMayChange.add(status::request)));
+        if (caches.settings().has(Feature.CHILDREN)) {
+            parts.add(new ChildController(sync, caches, rules, takeBackAfter));
+        }
         rulesChanged();
     }
 

@@ -10,7 +10,6 @@ import dev.nsmith.rules.RuleLint;
 import dev.nsmith.util.Json;
 import dev.nsmith.util.Text;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +26,6 @@ record RuleStatus(
         boolean ready,
         String reason,
         String message) {
-    private static final int MAX_MESSAGE = 2000;
 
     /** What the namespaces add up to for one rule. */
     static final class Tally {
@@ -62,7 +60,7 @@ record RuleStatus(
                     ? audit ? reason : "AppliedWithWarnings"
                     : worst.get().getValue().reason().toString();
             message = (audit ? message + "; " : "") + "namespace " + worst.get().getKey() + ": "
-                    + Text.shorten(worst.get().getValue().message(), MAX_MESSAGE / 2) + "; problems in "
+                    + Text.shorten(worst.get().getValue().message(), ReadyCondition.MAX_MESSAGE / 2) + "; problems in "
                     + Text.count(tally.problems.size(), "namespace");
         }
         return new RuleStatus(
@@ -71,8 +69,7 @@ record RuleStatus(
 
     /** Equal to the present status if nothing has changed. */
     ObjectNode toJson(long generation, JsonNode present, Instant now) {
-        JsonNode old = present.path("conditions").path(0);
-        String status = ready ? "True" : "False";
+
         ObjectNode json = Json.object().put("observedGeneration", generation).put("matchedNamespaces", matched);
         if (wouldChange != null) {
             json.put("wouldChange", wouldChange);
@@ -83,18 +80,6 @@ record RuleStatus(
                         .distinct())
                 .forEach(word -> json.withObjectProperty("problems")
                         .put(word, json.path("problems").path(word).asInt() + 1));
-        json.putArray("conditions")
-                .addObject()
-                .put("type", "Ready")
-                .put("status", status)
-                .put("reason", reason)
-                .put("message", Text.printable(Text.shorten(message, MAX_MESSAGE)))
-                .put("observedGeneration", generation)
-                .put(
-                        "lastTransitionTime",
-                        old.path("status").asText().equals(status)
-                                ? old.path("lastTransitionTime").asText()
-                                : now.truncatedTo(ChronoUnit.SECONDS).toString());
-        return json;
+        return new ReadyCondition(ready, reason, message).into(json, generation, present, now);
     }
 }

@@ -1,6 +1,5 @@
 package dev.nsmith.reconcile;
 
-import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.nsmith.caches.Caches;
 import dev.nsmith.cluster.ApiException;
@@ -136,18 +135,13 @@ final class StatusWriter implements Subscription {
 
     private void store(StoredRule rule, ObjectNode status) {
         if (!Json.canonical(status).equals(Json.canonical(rule.status()))) {
-            // A merge patch keeps whatever it does not name.
-            status.putIfAbsent("wouldChange", NullNode.getInstance());
-            if (status.get("problems") instanceof ObjectNode counts) {
-                rule.status()
-                        .path("problems")
-                        .properties()
-                        .forEach(old -> counts.putIfAbsent(old.getKey(), NullNode.getInstance()));
-            } else {
-                status.putNull("problems");
-            }
+
             sync.cluster()
-                    .patchStatus(Resource.RULES, "", rule.name(), Json.object().set("status", status));
+                    .patchStatus(
+                            Resource.RULES,
+                            "",
+                            rule.name(),
+                            Json.object().set("status", Json.replacing(rule.status(), status)));
         }
     }
 

@@ -23,6 +23,7 @@ import java.util.Objects;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,7 +31,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param pending what would change
  */
-public record Explanation(Plan plan, RuleSet rules, List<DesiredObject> objects, NamespaceResult pending) {
+public record Explanation(
+        Plan plan, RuleSet rules, List<DesiredObject> objects, NamespaceResult pending, TreeObjects tree) {
 
     /** One value that a key had on the way; with no write, the users' own. */
     private record Layer(@Nullable String value, @Nullable Write write) {
@@ -66,6 +68,15 @@ public record Explanation(Plan plan, RuleSet rules, List<DesiredObject> objects,
                 "Objects",
                 objects.stream()
                         .map(object -> object.id() + "  (" + object.owner() + ")")
+                        .toList(),
+                style::plain);
+        Stream<String> policy = Stream.ofNullable(plan.trace().childPolicy())
+                .map(each -> "may have " + Text.count(each.children().max(), "descendant") + ", with children named "
+                        + each.prefix() + "*  (rule " + each.rule() + ")");
+        section(
+                out,
+                "In its tree",
+                Stream.concat(tree.notes(plan.after(), plan.position()).stream(), policy)
                         .toList(),
                 style::plain);
         section(out, "Rules that match, in order", plan.trace().applied(), style::plain);
@@ -113,6 +124,7 @@ public record Explanation(Plan plan, RuleSet rules, List<DesiredObject> objects,
                         .put("name", rule)
                         .put("matches", false)
                         .put("reason", why));
+        json.setAll(tree.toJson(plan.after(), plan.position().ancestors()));
         return json.set("pending", ReportJson.of(pending));
     }
 

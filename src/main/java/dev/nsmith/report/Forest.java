@@ -2,6 +2,7 @@ package dev.nsmith.report;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.nsmith.hierarchy.Position;
 import dev.nsmith.hierarchy.Tree;
 import dev.nsmith.model.Keys;
@@ -13,9 +14,10 @@ import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /** The hierarchy, drawn like the Unix command {@code tree}. */
-public record Forest(List<Node> tops) {
+public record Forest(List<Node> tops, TreeObjects objects) {
     /** Children past twice the deepest legal level start a drawing of their own, as they could nest without end. */
     private static final int DEEPEST = 2 * Position.MAX_DEPTH;
 
@@ -66,11 +68,15 @@ public record Forest(List<Node> tops) {
                 tops.add(node(namespace, tree, drawn, 0));
             }
         }
-        return new Forest(tops);
+        return new Forest(tops, TreeObjects.NONE);
     }
 
     public static Forest below(Namespace top, Tree tree) {
-        return new Forest(List.of(node(top, tree, new HashSet<>(), 0)));
+        return new Forest(List.of(node(top, tree, new HashSet<>(), 0)), TreeObjects.NONE);
+    }
+
+    public Forest with(TreeObjects known) {
+        return new Forest(tops, known);
     }
 
     public List<String> toText(Style style) {
@@ -95,10 +101,13 @@ public record Forest(List<Node> tops) {
         return new Node(namespace, Position.of(namespace, tree), children);
     }
 
-    private static void draw(Node node, String lead, String indent, Style style, List<String> out) {
+    private void draw(Node node, String lead, String indent, Style style, List<String> out) {
         out.add(lead
                 + style.plain(node.namespace().name())
-                + (node.note().isEmpty() ? "" : style.warning(node.note())));
+                + (node.note().isEmpty() ? "" : style.warning(node.note()))
+                + objects.notes(node.namespace()).stream()
+                        .map(note -> style.plain(" [" + note + "]"))
+                        .collect(Collectors.joining()));
         for (int i = 0; i < node.children().size(); i++) {
             boolean last = i == node.children().size() - 1;
             draw(
@@ -110,13 +119,14 @@ public record Forest(List<Node> tops) {
         }
     }
 
-    private static ArrayNode toJson(List<Node> nodes) {
+    private ArrayNode toJson(List<Node> nodes) {
         ArrayNode json = Json.array();
         nodes.forEach(node -> json.addObject()
                 .put("name", node.namespace().name())
                 .put("parent", Position.declaredParent(node.namespace()))
                 .put("status", node.status())
                 .put("terminating", node.namespace().terminating())
+                .<ObjectNode>setAll(objects.toJson(node.namespace(), List.of()))
                 .set("children", toJson(node.children())));
         return json;
     }

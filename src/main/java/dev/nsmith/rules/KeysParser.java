@@ -76,14 +76,7 @@ final class KeysParser {
     private void mention(Key key, Use use, Field field) {
         boolean prefix =
                 use == Use.INHERITED && key.name().length() > 1 && key.name().endsWith("*");
-        if (use == Use.INHERITED && key.name().equals("*")) {
-            field.error("needs a prefix before the *, as in corp.example/*");
-        } else if (!prefix || !Syntax.isKey(new Key(key.section(), key.name().replaceFirst("\\*$", "x")))) {
-            KeySyntax.checkKey(key, field);
-        }
-        if (Keys.isReserved(key)) {
-            field.error("this key belongs to " + owner(key) + ", and no rule may change it; drop it");
-        }
+        checkName(key, use == Use.INHERITED, field);
         Mention earlier = mentions.putIfAbsent(key, new Mention(use, field.path()));
         // A default is what stands where there is nothing to inherit.
         if (earlier != null && !Set.of(earlier.use(), use).equals(Set.of(Use.DEFAULT, Use.INHERITED))) {
@@ -92,6 +85,19 @@ final class KeysParser {
         if (use != Use.DEFAULT
                 && selectedOn.stream().anyMatch(label -> prefix ? Rule.covers(key, label) : key.equals(label))) {
             field.error("the selector looks at this label, so the rule could undo its own match; set prune: false");
+        }
+    }
+
+    /** Refuses a key that is not valid, or is no rule's to set. */
+    static void checkName(Key key, boolean mayBePrefix, Field field) {
+        if (mayBePrefix && key.name().equals("*")) {
+            field.error("needs a prefix before the *, as in corp.example/*");
+        } else if (!mayBePrefix
+                || !Syntax.isKey(new Key(key.section(), key.name().replaceFirst("\\*$", "x")))) {
+            KeySyntax.checkKey(key, field);
+        }
+        if (Keys.isReserved(key)) {
+            field.error("this key belongs to " + owner(key) + ", and no rule may change it; drop it");
         }
     }
 

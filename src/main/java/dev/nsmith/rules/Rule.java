@@ -37,7 +37,8 @@ public record Rule(
         boolean protect,
         boolean holdPods,
         List<Copy> copies,
-        @Nullable PullSecrets pullSecrets) {
+        @Nullable PullSecrets pullSecrets,
+        @Nullable Children children) {
     public enum Mode {
         ENFORCE,
         AUDIT
@@ -74,7 +75,8 @@ public record Rule(
                 protect,
                 holdPods,
                 copies,
-                pullSecrets);
+                pullSecrets,
+                children);
     }
 
     /** Of its resources and its copies. */
@@ -93,6 +95,7 @@ public record Rule(
                                 enforced.values().stream(),
                                 defaults.values().stream(),
                                 Stream.ofNullable(rancherProject),
+                                Stream.ofNullable(children).map(Children::prefix),
                                 resources.stream().flatMap(ObjectTemplate::templates))
                         .flatMap(Function.identity())
                         .anyMatch(template -> template.placeholders().contains(Placeholder.USER));

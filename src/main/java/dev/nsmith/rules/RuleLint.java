@@ -65,6 +65,9 @@ public final class RuleLint {
         if (rule.pullSecrets() != null) {
             needs.accept("pullSecrets", Feature.PULL_SECRETS);
         }
+        if (rule.children() != null) {
+            needs.accept("children", Feature.CHILDREN);
+        }
         if (rule.copies().stream().anyMatch(Copy::fromAncestors)) {
             needs.accept("copy", Feature.HIERARCHY);
         }

@@ -41,7 +41,8 @@ public final class RuleParser {
             "protect",
             "holdPods",
             "copy",
-            "pullSecrets");
+            "pullSecrets",
+            "children");
 
     /** Far above any real manifest, and far below what would overflow the stack. */
     public static final int MAX_DEPTH = 64;
@@ -104,7 +105,8 @@ public final class RuleParser {
                 spec.get("protect").flag(false),
                 spec.get("holdPods").flag(false),
                 Copy.parse(spec.get("copy"), lock),
-                PullSecrets.parse(spec.get("pullSecrets")));
+                PullSecrets.parse(spec.get("pullSecrets")),
+                Children.parse(spec.get("children"), templates));
     }
 
     private static Rule.Mode mode(Field field) {

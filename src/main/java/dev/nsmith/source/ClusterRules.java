@@ -19,8 +19,6 @@ import org.slf4j.LoggerFactory;
 /** The cluster's NamespaceRules. An invalid one is known by name, and leaves the others working. */
 public final class ClusterRules implements RuleSource {
     private static final Logger LOG = LoggerFactory.getLogger(ClusterRules.class);
-    private static final Resource DEFINITIONS =
-            Resource.clusterScoped("apiextensions.k8s.io/v1", "CustomResourceDefinition", "customresourcedefinitions");
 
     private final Cluster cluster;
     private final RuleLister lister;
@@ -72,9 +70,7 @@ public final class ClusterRules implements RuleSource {
 
     /** False if the CRD is gone or going. */
     public static boolean isInstalled(Cluster cluster) {
-        return cluster.get(DEFINITIONS, "", Resource.RULES.toString())
-                .filter(definition -> !definition.path("metadata").hasNonNull("deletionTimestamp"))
-                .isPresent();
+        return cluster.definitionUid(Resource.RULES).isPresent();
     }
 
     @Override

@@ -26,6 +26,7 @@ final class Scalars extends SafeConstructor {
             SPEC.field("lock"),
             SPEC.field("protect"),
             SPEC.field("holdPods"),
+            SPEC.field("children").field("max"),
             SPEC.field("require").field("parent"),
             SPEC.field("require").field("row"),
             FieldPath.ROOT.field("expect").field("refused"),

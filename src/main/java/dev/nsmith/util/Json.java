@@ -137,6 +137,19 @@ public final class Json {
         return map;
     }
 
+    /** A merge patch that sets all of {@code wanted}, and removes whatever else {@code present} has. */
+    public static ObjectNode replacing(JsonNode present, ObjectNode wanted) {
+        ObjectNode patch = object();
+        present.fieldNames().forEachRemaining(patch::putNull);
+        wanted.properties()
+                .forEach(field -> patch.set(
+                        field.getKey(),
+                        field.getValue() instanceof ObjectNode map
+                                ? replacing(present.path(field.getKey()), map)
+                                : field.getValue()));
+        return patch;
+    }
+
     /** An array's elements as text. */
     public static List<String> stringList(JsonNode node) {
         return node.valueStream().map(JsonNode::asText).toList();

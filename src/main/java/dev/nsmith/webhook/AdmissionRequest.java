@@ -39,8 +39,8 @@ public record AdmissionRequest(JsonNode request, long deadline, String overLimit
                     .under("metadata"),
             METADATA.under("metadata"));
 
-    /** What {@code /validate} reads. */
-    static final Shape OF_RULE = review(Shape.OBJECT, Shape.OBJECT);
+    /** Both objects, whole. */
+    static final Shape OF_OBJECT = review(Shape.OBJECT, Shape.OBJECT);
 
     static final Shape OF_SERVICE_ACCOUNT = review(
             Shape.of(Map.of("metadata", Shape.of("name", "annotations"), "imagePullSecrets", Shape.ALL)),
@@ -88,6 +88,10 @@ public record AdmissionRequest(JsonNode request, long deadline, String overLimit
 
     JsonNode object() {
         return request.path("object");
+    }
+
+    JsonNode oldObject() {
+        return request.path("oldObject");
     }
 
     JsonNode userInfo() {

@@ -36,7 +36,7 @@ public record RuleValidator(Cluster cluster, Caches caches, RuleSource rules, Du
 
     @Override
     public Shape shape() {
-        return AdmissionRequest.OF_RULE;
+        return AdmissionRequest.OF_OBJECT;
     }
 
     @Override
@@ -47,7 +47,7 @@ public record RuleValidator(Cluster cluster, Caches caches, RuleSource rules, Du
                     : AdmissionResponse.refuse(review, 413, review.overLimit());
         }
         JsonNode object = review.object();
-        JsonNode old = review.request().path("oldObject");
+        JsonNode old = review.oldObject();
         // A rule that got in while nsmith was down must still be open to other edits, such as losing a finalizer.
         if (!review.isAbout(Resource.RULES.kind())
                 || (old.isObject() && object.path("spec").equals(old.path("spec")))) {

@@ -333,6 +333,27 @@ spec:
                     type: array
                     items:
                       type: string
+              children:
+                description: Lets a matching namespace have ChildNamespaces. It needs the feature children.
+                type: object
+                properties:
+                  prefix:
+                    description: What each child's name must start with. The default is ${name}-.
+                    type: string
+                  max:
+                    description: How many namespaces may lie below it, at any depth. The default is 100.
+                    type: integer
+                    format: int32
+                  allowLabels:
+                    description: The labels that a ChildNamespace may set. A trailing * matches keys by prefix.
+                    type: array
+                    items:
+                      type: string
+                  allowAnnotations:
+                    description: The annotations that a ChildNamespace may set. A trailing * matches keys by prefix.
+                    type: array
+                    items:
+                      type: string
           status:
             description: What nsmith last found out about the rule.
             type: object

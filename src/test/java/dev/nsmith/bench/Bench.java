@@ -28,6 +28,7 @@ public final class Bench implements Callable<Integer> {
     enum Section {
         OBJECTS,
         COPIES,
+        QUOTAS,
         LATENCY,
         THROUGHPUT,
         RULES,
@@ -37,7 +38,7 @@ public final class Bench implements Callable<Integer> {
 
     @Parameters(
             paramLabel = "SECTION",
-            description = "Any of objects, copies, latency, throughput, rules, bulk and burst. Default: all.")
+            description = "Any of objects, copies, quotas, latency, throughput, rules, bulk and burst. Default: all.")
     private Set<Section> sections = EnumSet.allOf(Section.class);
 
     @Option(names = "--namespaces", paramLabel = "N", description = "From 100 to 100000. Default: 10000.")
@@ -84,6 +85,7 @@ public final class Bench implements Callable<Integer> {
                 switch (section) {
                     case OBJECTS -> Provisioning.measure(namespaces / 10, rounds, card);
                     case COPIES -> Copying.measure(namespaces / 10, rounds, card);
+                    case QUOTAS -> QuotaCost.measure(rounds, card);
                     case LATENCY -> new Latency(testbed, card).measure(rounds);
                     case THROUGHPUT -> new Throughput(testbed, card).measure(rounds);
 

@@ -12,13 +12,19 @@ import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 
 /** A new {@code serve} that has just turned ready. The harness's own would skip the warm-up and send the first review. */
 record Serving(Child process, int healthPort, double secondsToReady) implements AutoCloseable {
     static Serving start(LocalCluster cluster, String... jvmFlags) {
+        return start(cluster, List.of(), jvmFlags);
+    }
+
+    static Serving start(LocalCluster cluster, List<String> flags, String... jvmFlags) {
         int healthPort = Ports.reserve();
         Command serve = cluster.nsmithAsServiceAccount("serve", "--bind=127.0.0.1", "--shutdown-delay=0s")
+                .with(flags.toArray(String[]::new))
                 .with("--port=" + cluster.webhookPort(), "--health-port=" + healthPort)
                 .env(
                         "JAVA_OPTS",
@@ -52,10 +58,14 @@ record Serving(Child process, int healthPort, double secondsToReady) implements 
 
     /** As its own metrics count them. */
     double writesOf(String resource) {
+        return metric("nsmith_writes_total", '"' + resource + '"');
+    }
+
+    double metric(String name, String label) {
         return Io.call(() -> get(healthPort, "/metrics"))
                 .ok()
                 .lines()
-                .filter(line -> line.startsWith("nsmith_writes_total{") && line.contains('"' + resource + '"'))
+                .filter(line -> line.startsWith(name + "{") && line.contains(label))
                 .mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(' ') + 1)))
                 .sum();
     }

@@ -42,7 +42,6 @@ public final class Demo {
                 alias kubectl='"%s"'
                 alias nsmith='java -jar "%s"'
 
-                No controller manager runs here, so a deleted namespace stays Terminating.
                 """,
                 cluster.controlPlane().kubeconfig(),
                 Binaries.path(Tool.KUBECTL),

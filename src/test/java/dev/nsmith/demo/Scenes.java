@@ -5,8 +5,8 @@ import dev.nsmith.harness.LocalCluster;
 
 /** The demo's script. Each scene builds on the cluster that the one before left. */
 final class Scenes {
-    private static final String FEATURES = "--features=hierarchy,brokers,policies,pull-secrets";
-    private static final String GRANTS = "--allow-secret=regcred";
+    private static final String FEATURES = "--features=hierarchy,brokers,policies,pull-secrets,children,tree-quotas";
+    private static final String GRANTS = "--allow-secret=regcred --allow-bind=edit";
 
     private final Stage stage;
     private final LocalCluster cluster;
@@ -26,6 +26,7 @@ final class Scenes {
         hierarchy();
         provisioning();
         copies();
+        selfService();
         replicatedPolicy();
     }
 
@@ -54,7 +55,7 @@ final class Scenes {
         stage.show(
                 "nsmith manifests --webhook-url " + cluster.webhookUrl() + " " + FEATURES + " " + GRANTS
                         + " | kubectl apply -f -",
-                cluster.install(FEATURES, GRANTS).out());
+                cluster.install((FEATURES + " " + GRANTS).split(" ", -1)).out());
         String patience = "--take-back-after=1s";
         stage.show("nsmith serve --port=" + cluster.webhookPort() + " " + FEATURES + " " + patience + " &", "");
         cluster.serve(FEATURES, patience);
@@ -178,6 +179,51 @@ final class Scenes {
         stage.kubectl("get secret regcred -n team-search -o jsonpath={.data}");
         stage.say("nsmith can read no other Secret.");
         stage.kubectlRefused("get secrets -n corp --as system:serviceaccount:nsmith-system:nsmith");
+    }
+
+    private void selfService() {
+        stage.scene("A tenant makes a namespace, within the team's budget");
+        cluster.controlPlane().startControllerManager("resourcequota");
+        stage.file("self-service.yaml", """
+                apiVersion: nsmith.dev/v1
+                kind: NamespaceRule
+                metadata:
+                  name: self-service
+                spec:
+                  includeNames: ['^shop']
+                  children: {max: 5}
+                  copy:
+                  - {apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, fromAncestors: true}
+                ---
+                apiVersion: nsmith.dev/v1
+                kind: TreeQuota
+                metadata: {name: budget, namespace: shop}
+                spec: {hard: {pods: "2"}}
+                """);
+        stage.kubectl("apply -f self-service.yaml");
+        stage.kubectl("create rolebinding children -n shop --clusterrole=nsmith-subnamespace-editor --user=ann");
+        stage.kubectl("create rolebinding developers -n shop --clusterrole=edit --user=ann");
+        stage.kubectl("label rolebinding developers -n shop nsmith.dev/share=true");
+        stage.kubectl("wait treequota budget -n shop --for=condition=Ready");
+        stage.say("From here on it is ann, who holds those two bindings and nothing else.");
+        stage.file("preview.yaml", """
+                apiVersion: nsmith.dev/v1
+                kind: ChildNamespace
+                metadata: {name: shop-pr42, namespace: shop}
+                """);
+        stage.kubectl("apply -f preview.yaml --as ann");
+        stage.kubectl("wait childns shop-pr42 -n shop --for=condition=Ready --as ann");
+        stage.kubectl("run web -n shop --image=nginx --as ann");
+        stage.kubectl("run web -n shop-pr42 --image=nginx --as ann");
+        stage.kubectlRefused("run one-more -n shop-pr42 --image=nginx --as ann");
+        stage.expect(
+                "the sum",
+                () -> stage.api()
+                        .get("/apis/nsmith.dev/v1/namespaces/shop/treequotas/budget")
+                        .at("/status/used/pods")
+                        .asText()
+                        .equals("2"));
+        stage.nsmith("tree corp", 0);
     }
 
     private void replicatedPolicy() {

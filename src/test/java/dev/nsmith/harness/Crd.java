@@ -22,7 +22,11 @@ public enum Crd {
     PLACEMENT_RULE("placementrules.apps.open-cluster-management.io"),
     PLACEMENT("placements.cluster.open-cluster-management.io"),
     PLACEMENT_DECISION("placementdecisions.cluster.open-cluster-management.io"),
-    MANAGED_CLUSTER("managedclusters.cluster.open-cluster-management.io");
+    MANAGED_CLUSTER("managedclusters.cluster.open-cluster-management.io"),
+    ANCHOR("subnamespaceanchors.hnc.x-k8s.io"),
+    HIERARCHY_CONFIGURATION("hierarchyconfigurations.hnc.x-k8s.io"),
+    HNC_CONFIGURATION("hncconfigurations.hnc.x-k8s.io"),
+    HIERARCHICAL_QUOTA("hierarchicalresourcequotas.hnc.x-k8s.io");
 
     private static final List<JsonNode> DEFINITIONS = Io.call(Crd::manifests).stream()
             .flatMap(yaml -> Trees.parseAll(yaml).stream())

@@ -2,11 +2,14 @@ package dev.nsmith.harness;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.assertj.core.annotation.CheckReturnValue;
 
 /** A control plane, and nsmith on it: installed through {@code manifests}, and run under the shipped RBAC. */
@@ -64,6 +67,32 @@ public class LocalCluster {
     @CheckReturnValue
     public Command nsmithAsServiceAccount(String... args) {
         return Product.nsmith(args).env("KUBECONFIG", controlPlane.kubeconfigFor(serviceAccountToken()));
+    }
+
+    /** Runs lines of the manual as the administrator, in the scratch folder, with kubectl and nsmith on the path. */
+    @CheckReturnValue
+    public Command shell(String script) {
+        String programs = Stream.of(Map.entry("kubectl", kubectl()), Map.entry("nsmith", nsmith()))
+                .map(program -> {
+                    Path file = Io.write(
+                            Io.call(() -> Files.createDirectories(
+                                            controlPlane.folder().resolve("bin")))
+                                    .resolve(program.getKey()),
+                            "#!/bin/sh\nexec '"
+                                    + String.join("' '", program.getValue().argv()) + "' \"$@\"\n");
+                    return Io.call(() ->
+                                    Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rwx------")))
+                            .getParent()
+                            .toString();
+                })
+                .toList()
+                .get(0);
+        return new Command(
+                        List.of("bash", "-euo", "pipefail", "-c", script),
+                        kubectl().environment(),
+                        "",
+                        controlPlane.folder())
+                .env("PATH", programs + ":" + System.getenv("PATH"));
     }
 
     /** A new token on each call. */

@@ -35,6 +35,8 @@ class ChartIT {
             nsmith-system | {} | --features=hierarchy,brokers
             copies | {features: [pull-secrets], excludeNamespaces: [c-*], allowSecrets: [b, a], allowRoles: true} \
                 | --features=pull-secrets --exclude-namespaces=c-* --allow-secret=b,a --allow-roles
+            trees | {features: [hnc-labels, tree-quotas, children, hierarchy], allowDeleteChildren: true, failurePolicy: Fail} \
+                | --features=hierarchy,children,tree-quotas,hnc-labels --allow-delete-children --failure-policy=Fail
             123 | {features: [], failurePolicy: Fail, excludeNamespaces: [b, a, c-*]} \
                 | --features= --failure-policy=Fail --exclude-namespaces=b,a,c-*
             platform | {features: [policies, views, hierarchy], image: {repository: example.com/n, tag: "1.10"}, \

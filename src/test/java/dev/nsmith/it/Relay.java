@@ -14,6 +14,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** A TCP relay between two loopback ports, which can fail as a load balancer does. */
 final class Relay implements AutoCloseable {
@@ -21,7 +22,8 @@ final class Relay implements AutoCloseable {
     private final Set<Socket> open = ConcurrentHashMap.newKeySet();
     private final Set<Socket> silenced = ConcurrentHashMap.newKeySet();
     private final ServerSocket listener;
-    private final int target;
+    private final int[] targets;
+    private final AtomicInteger accepted = new AtomicInteger();
     private final Semaphore held = new Semaphore(0);
     private volatile long holdAfter = Long.MAX_VALUE;
 
@@ -30,16 +32,25 @@ final class Relay implements AutoCloseable {
 
     private final boolean isProxy;
 
-    Relay(int target) throws IOException {
-        this(target, false);
+    /** Several targets take new connections in turn. */
+    Relay(int... targets) throws IOException {
+        this(targets, false);
     }
 
     /** As an HTTP proxy, it leads to the target whatever it is asked for. */
     Relay(int target, boolean isProxy) throws IOException {
+        this(new int[] {target}, isProxy);
+    }
+
+    private Relay(int[] targets, boolean isProxy) throws IOException {
         this.isProxy = isProxy;
-        this.target = target;
+        this.targets = targets;
         this.listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
         threads.execute(this::accept);
+    }
+
+    int connections() {
+        return accepted.get();
     }
 
     int port() {
@@ -92,7 +103,8 @@ final class Relay implements AutoCloseable {
             if (isProxy) {
                 tunnel(client);
             }
-            Socket server = new Socket(InetAddress.getLoopbackAddress(), target);
+            Socket server =
+                    new Socket(InetAddress.getLoopbackAddress(), targets[accepted.getAndIncrement() % targets.length]);
             threads.execute(() -> pump(client, server));
             threads.execute(() -> pump(server, client));
         } catch (IOException targetIsDown) {

@@ -1,0 +1,182 @@
+package dev.nsmith.hnc;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.nsmith.cluster.Cluster;
+import dev.nsmith.hierarchy.ChildNamespace;
+import dev.nsmith.hierarchy.Position;
+import dev.nsmith.model.Key;
+import dev.nsmith.model.Keys;
+import dev.nsmith.model.Kind;
+import dev.nsmith.model.Namespace;
+import dev.nsmith.model.Resource;
+import dev.nsmith.model.Settings;
+import dev.nsmith.model.Syntax;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+
+/** The trees of a cluster as HNC's own objects declare them, with the labels and annotations that it manages. */
+final class HncForest {
+    static final String API_VERSION = "hnc.x-k8s.io/v1alpha2";
+
+    private static final Key SUBNAMESPACE_OF = Key.annotation("hnc.x-k8s.io/subnamespace-of");
+    private static final Key MANAGED_BY = Key.annotation("hnc.x-k8s.io/managed-by");
+
+    final List<String> notes = new ArrayList<>();
+
+    private final Map<String, Namespace> namespaces = new TreeMap<>();
+    private final Map<String, String> parents = new TreeMap<>();
+    private final Map<String, Map<Key, String>> managed = new HashMap<>();
+    private final List<JsonNode> anchors = new ArrayList<>();
+
+    HncForest(Cluster cluster, Settings settings) {
+        cluster.list(Resource.NAMESPACES, "", "", Namespace::from).stream()
+                .filter(each -> !each.terminating() && !settings.excludes(each.name()))
+                .forEach(each -> namespaces.put(each.name(), each));
+        for (JsonNode configuration : list(cluster, "HierarchyConfiguration")) {
+            String name = configuration.at("/metadata/namespace").asText();
+            parents.put(name, configuration.at("/spec/parent").asText(""));
+            managed.put(name, keysOf(configuration));
+            if (configuration.at("/spec/allowCascadingDeletion").asBoolean()) {
+                notes.add(name + " allows cascading deletion; nsmith never deletes a namespace that has children");
+            }
+        }
+        namespaces.forEach((name, namespace) -> {
+            Optional.ofNullable(namespace.get(SUBNAMESPACE_OF)).ifPresent(parent -> parents.put(name, parent));
+            Optional.ofNullable(namespace.get(MANAGED_BY))
+                    .ifPresent(manager ->
+                            notes.add(name + " is managed by " + manager + ", whose ancestors are left out"));
+        });
+        parents.entrySet().removeIf(entry -> entry.getValue().isEmpty() || !namespaces.containsKey(entry.getKey()));
+        List<String> broken =
+                parents.keySet().stream().filter(name -> !reachesRoot(name)).toList();
+        broken.forEach(name -> notes.add(name + " is left out: an ancestor is missing, excluded or in a cycle"));
+        broken.forEach(parents::remove);
+        list(cluster, "SubnamespaceAnchor").forEach(this::addAnchor);
+    }
+
+    static List<JsonNode> list(Cluster cluster, String kind) {
+        return cluster.listIfServed(Kind.of(API_VERSION, kind), object -> object);
+    }
+
+    /** Those that have children, and so can pass an object down. */
+    Set<String> ancestors() {
+        return new TreeSet<>(parents.values());
+    }
+
+    boolean has(String namespace) {
+        return namespaces.containsKey(namespace);
+    }
+
+    int size() {
+        return parents.size();
+    }
+
+    /** The keys that any namespace declares. */
+    List<String> managedKeys(Key.Section section) {
+        return members()
+                .flatMap(name -> managed.getOrDefault(name, Map.of()).keySet().stream())
+                .filter(key -> key.section() == section)
+                .map(Key::name)
+                .distinct()
+                .sorted()
+                .toList();
+    }
+
+    /** Parents first, so that none is an orphan for a moment. Each has only what nsmith needs. */
+    List<JsonNode> namespaceManifests() {
+        return members()
+                .sorted(Comparator.comparing(name -> chain(name).size()))
+                .<JsonNode>map(name -> {
+                    Map<Key, String> keys = new TreeMap<>(managed.getOrDefault(name, Map.of()));
+                    // The highest ancestor's value wins in both.
+                    chain(name)
+                            .forEach(above -> keys.keySet()
+                                    .removeAll(managed.getOrDefault(above, Map.of())
+                                            .keySet()));
+                    keys.put(parents.containsKey(name) ? Keys.PARENT : Keys.ROLE, parents.getOrDefault(name, "root"));
+                    ObjectNode manifest = Resource.NAMESPACES.kind().newObject("", name);
+                    keys.forEach((key, value) -> manifest.withObjectProperty("metadata")
+                            .withObjectProperty(key.section().field())
+                            .put(key.name(), value));
+                    return manifest;
+                })
+                .toList();
+    }
+
+    List<JsonNode> childManifests() {
+        return anchors.stream()
+                .<JsonNode>map(anchor -> {
+                    ObjectNode child = ChildNamespace.RESOURCE
+                            .kind()
+                            .newObject(
+                                    anchor.at("/metadata/namespace").asText(),
+                                    anchor.at("/metadata/name").asText());
+                    ObjectNode spec = child.putObject("spec");
+                    keysOf(anchor)
+                            .forEach((key, value) -> spec.withObjectProperty(
+                                            key.section().field())
+                                    .put(key.name(), value));
+                    return child;
+                })
+                .toList();
+    }
+
+    private void addAnchor(JsonNode anchor) {
+        String parent = anchor.at("/metadata/namespace").asText();
+        String name = anchor.at("/metadata/name").asText();
+        Namespace child = namespaces.get(name);
+        if (child != null && child.has(SUBNAMESPACE_OF, parent) && parents.containsKey(name)) {
+            anchors.add(anchor);
+            managed.put(name, keysOf(anchor));
+        } else {
+            notes.add("the anchor " + parent + "/" + name + " is left out: it has no subnamespace");
+        }
+    }
+
+    private Stream<String> members() {
+        return Stream.concat(parents.keySet().stream(), parents.values().stream())
+                .distinct()
+                .sorted();
+    }
+
+    private boolean reachesRoot(String name) {
+        List<String> chain = chain(name);
+        return chain.size() <= Position.MAX_DEPTH && namespaces.containsKey(chain.get(chain.size() - 1));
+    }
+
+    /** Nearest first. It ends past the deepest legal level, so on a cycle too. */
+    private List<String> chain(String name) {
+        List<String> chain = new ArrayList<>();
+        for (String above = parents.get(name);
+                above != null && chain.size() <= Position.MAX_DEPTH;
+                above = parents.get(above)) {
+            chain.add(above);
+        }
+        return chain;
+    }
+
+    private Map<Key, String> keysOf(JsonNode object) {
+        Map<Key, String> keys = new TreeMap<>();
+        Key.Section.ALL.forEach(section -> object.path("spec")
+                .path(section.field())
+                .forEach(pair -> keys.put(
+                        new Key(section, pair.path("key").asText()),
+                        pair.path("value").asText())));
+        for (Key key : List.copyOf(keys.keySet())) {
+            if (Keys.isReserved(key) || !Syntax.isKey(key)) {
+                keys.remove(key);
+                notes.add("the managed " + key + " is left out: no rule may set it");
+            }
+        }
+        return keys;
+    }
+}

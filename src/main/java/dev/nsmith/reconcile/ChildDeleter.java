@@ -1,0 +1,166 @@
+package dev.nsmith.reconcile;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.nsmith.admission.ChildDeletion;
+import dev.nsmith.cluster.ApiException;
+import dev.nsmith.cluster.Cluster;
+import dev.nsmith.controller.EventRecorder;
+import dev.nsmith.hierarchy.ChildNamespace;
+import dev.nsmith.hierarchy.Position;
+import dev.nsmith.model.Keys;
+import dev.nsmith.model.Namespace;
+import dev.nsmith.model.Problem;
+import dev.nsmith.model.Reason;
+import dev.nsmith.model.Resource;
+import dev.nsmith.model.Settings;
+import dev.nsmith.plan.Facts;
+import dev.nsmith.plan.Plan;
+import dev.nsmith.plan.PlanInput;
+import dev.nsmith.plan.Planner;
+import dev.nsmith.plan.TakeBack;
+import dev.nsmith.util.Subscription;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The only code that deletes a namespace. It acts on an expiry, or on a deletion that it saw, and never on an absence. */
+final class ChildDeleter implements Subscription {
+    private static final Logger LOG = LoggerFactory.getLogger(ChildDeleter.class);
+    private static final Duration RECHECK = Duration.ofSeconds(5);
+
+    private record Gone(ChildNamespace child, Instant due) {}
+
+    private final Sync sync;
+    private final Duration wait;
+    private final EventRecorder events;
+
+    /** By the ChildNamespace's UID. A new leader has seen none go. */
+    private final Map<String, Gone> gone = new ConcurrentHashMap<>();
+
+    private final Map<String, EventRecorder.InvolvedObject> reported = new HashMap<>();
+
+    ChildDeleter(Sync sync, Duration wait) {
+        this.sync = sync;
+        this.wait = wait;
+        this.events = new EventRecorder(sync.cluster(), sync.metrics(), Settings.NAME + "-children");
+    }
+
+    void sawGo(ChildNamespace child) {
+        if (child.deletes()) {
+            gone.put(child.uid(), new Gone(child, Instant.now().plus(wait)));
+        }
+    }
+
+    /** Deletes an expired one's namespace, or says why that stays. */
+    Optional<String> expire(ChildNamespace child, Facts facts) {
+        Namespace namespace = facts.tree().get(child.name());
+        return namespace == null || namespace.terminating()
+                ? Optional.empty()
+                : delete(
+                        child,
+                        namespace,
+                        facts,
+                        now -> now.filter(same -> same.uid().equals(child.uid()) && same.isExpired(Instant.now()))
+                                .isPresent());
+    }
+
+    /**
+     * Deletes or reports a namespace that has lost its ChildNamespace. Returns when to look again.
+     *
+     * @param present the ChildNamespaces of that name
+     */
+    Optional<Duration> followUp(String name, Facts facts, List<ChildNamespace> present) {
+        Namespace namespace = facts.tree().get(name);
+        String uid = namespace == null || namespace.terminating() ? null : namespace.get(Keys.BORN_OF);
+        // One that is applied again adopts the namespace, which ends the matter.
+        boolean claimed = namespace != null
+                && present.stream()
+                        .anyMatch(child ->
+                                child.uid().equals(uid) || child.parent().equals(Position.declaredParent(namespace)));
+        gone.values()
+                .removeIf(each -> each.child.name().equals(name)
+                        && (!each.child.uid().equals(uid)
+                                || (claimed
+                                        && present.stream()
+                                                .noneMatch(child -> child.uid().equals(uid)))));
+        if (namespace == null || uid == null || claimed) {
+            Optional.ofNullable(reported.remove(name)).ifPresent(subject -> events.problems(subject, List.of()));
+            return Optional.empty();
+        }
+        Gone seen = gone.get(uid);
+        if (seen != null && facts.now().isBefore(seen.due)) {
+            report(
+                    namespace,
+                    "is deleted at " + seen.due.truncatedTo(ChronoUnit.SECONDS)
+                            + "; apply the ChildNamespace again before then to keep it");
+            return Optional.of(Duration.between(facts.now(), seen.due).plusMillis(1));
+        }
+        Optional<String> obstacle = seen == null
+                ? Optional.of("nsmith did not see that go with deletionPolicy: Delete")
+                : delete(seen.child, namespace, facts, Optional::isEmpty);
+        obstacle.ifPresent(why -> report(namespace, "stays, since " + why));
+        return seen != null && obstacle.isPresent() ? Optional.of(RECHECK) : Optional.empty();
+    }
+
+    @Override
+    public void close() {
+        events.close();
+    }
+
+    private void report(Namespace namespace, String fate) {
+        EventRecorder.InvolvedObject subject = EventRecorder.InvolvedObject.of(namespace);
+        reported.put(namespace.name(), subject);
+        events.problems(
+                subject,
+                List.of(Problem.of(Reason.CHILD_NAMESPACE_GONE, "its ChildNamespace is gone, and it " + fate)));
+    }
+
+    private Optional<String> delete(
+            ChildNamespace child, Namespace known, Facts facts, Predicate<Optional<ChildNamespace>> stillMeant) {
+        Cluster cluster = sync.cluster();
+        if (!cluster.may("delete", Resource.NAMESPACES, child.name())) {
+            return Optional.of(
+                    "nsmith may not delete namespaces (grant it with nsmith manifests --allow-delete-children)");
+        }
+        Plan plan = sync.live()
+                .replan(Planner.plan(PlanInput.stored(known).unattended(), facts, TakeBack.NOTHING))
+                .orElse(null);
+        if (plan == null) {
+            return Optional.empty();
+        }
+        if (!stillMeant.test(cluster.get(ChildNamespace.RESOURCE, child.parent(), child.name())
+                .map(ChildNamespace::from))) {
+            throw ApiException.stale(child + " changed meanwhile");
+        }
+        // The CRD is read after the object: if its deletion is what removed that, it shows by then.
+        Optional<String> obstacle = ChildDeletion.obstacle(
+                child,
+                plan,
+                cluster.definitionUid(ChildNamespace.RESOURCE),
+                !facts.tree().isLeaf(child.name())
+                        || cluster.list(
+                                        Resource.NAMESPACES,
+                                        "",
+                                        Keys.PARENT.name() + "=" + child.name(),
+                                        below -> Namespace.from(below).terminating())
+                                .contains(false));
+        if (obstacle.isEmpty()) {
+            Namespace judged = plan.input().namespace();
+            ObjectNode version = Resource.NAMESPACES.kind().newObject("", judged.name());
+            version.withObjectProperty("metadata")
+                    .put("uid", judged.uid())
+                    .put("resourceVersion", judged.resourceVersion());
+            cluster.delete(Resource.NAMESPACES, version);
+            LOG.info("namespace {}: deleted, since {} expired or went", judged.name(), child);
+        }
+        return obstacle;
+    }
+}

@@ -1,0 +1,155 @@
+package dev.nsmith.reconcile;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.nsmith.caches.Caches;
+import dev.nsmith.caches.QuotaUsage;
+import dev.nsmith.cluster.Cluster;
+import dev.nsmith.cluster.Watch;
+import dev.nsmith.controller.WorkQueue;
+import dev.nsmith.hierarchy.Position;
+import dev.nsmith.hierarchy.TreeQuota;
+import dev.nsmith.metrics.Metrics;
+import dev.nsmith.model.CacheStatus;
+import dev.nsmith.model.Namespace;
+import dev.nsmith.model.Quantities;
+import dev.nsmith.util.Json;
+import dev.nsmith.util.Subscription;
+import dev.nsmith.util.Text;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Sums each TreeQuota's use, and in the same write drops the reservations that the sum has settled. */
+public final class QuotaCounter implements Subscription {
+    /** Each write costs a review that is under way another try. */
+    private static final Duration BATCH = Duration.ofMillis(300);
+
+    private final Cluster cluster;
+    private final Caches caches;
+    private final Watch<QuotaUsage> usages;
+    private final WorkQueue<List<String>> queue;
+    private final Subscription listening;
+
+    public QuotaCounter(Cluster cluster, Metrics metrics, Caches caches, Watch<QuotaUsage> usages) {
+        this.cluster = cluster;
+        this.caches = caches;
+        this.usages = usages;
+        this.queue = new WorkQueue<>("tree-quotas", 2, metrics, this::count);
+        this.listening = Subscription.all(List.of(
+                caches.quotaWatch()
+                        .store()
+                        .listen((before, after) -> Stream.ofNullable(after).forEach(this::request)),
+                usages.store()
+                        .listen((before, after) -> over(caches.get(
+                                requireNonNull(after == null ? before : after).namespace()))),
+                caches.namespaceWatch()
+                        .store()
+                        .listen((before, after) -> Stream.of(before, after).forEach(this::over)),
+                usages.onStatusChange(this::everything),
+                caches.onGeneralChange(this::everything)));
+        everything();
+    }
+
+    @Override
+    public void close() {
+        listening.close();
+        queue.close();
+    }
+
+    private void everything() {
+        caches.quotaWatch().store().all().forEach(this::request);
+    }
+
+    private void over(@Nullable Namespace namespace) {
+        if (namespace != null) {
+            caches.quotasOver(namespace.name(), Position.of(namespace, caches)).forEach(this::request);
+        }
+    }
+
+    private void request(TreeQuota quota) {
+        queue.addAfter(List.of(quota.namespace(), quota.name()), BATCH);
+    }
+
+    private WorkQueue.Result count(List<String> key) {
+        TreeQuota quota = caches.quotaWatch().store().get(key.get(0), key.get(1));
+        if (quota == null || !caches.isSynced() || usages.status() != CacheStatus.SYNCED) {
+            return WorkQueue.Result.DONE;
+        }
+        Instant now = Instant.now();
+        // Each is read once, so that the sum holds whatever settles a reservation.
+        Map<String, Optional<QuotaUsage>> read = new HashMap<>();
+        Function<String, Optional<QuotaUsage>> usageOf = name -> read.computeIfAbsent(
+                name, unused -> Optional.ofNullable(usages.store().get(name, TreeQuota.COUNTER.name())));
+        ObjectNode status = summed(quota, usageOf, now);
+        ObjectNode present = quota.status() instanceof ObjectNode stored ? stored.deepCopy() : Json.object();
+        present.remove("reservations");
+        ObjectNode patch = Json.object().set("status", Json.replacing(present, status));
+        for (TreeQuota.Reservation reservation : quota.reservations()) {
+            boolean settled = usageOf.apply(reservation.namespace())
+                    .filter(usage -> usage.version() > reservation.version())
+                    .isPresent();
+            if (!settled && now.isBefore(reservation.until())) {
+                queue.addAfter(key, Duration.between(now, reservation.until()).plus(BATCH));
+                continue;
+            }
+            patch.withObject("/status/reservations").putNull(reservation.key());
+            if (!settled) {
+                // One that has lapsed may just have been renewed. One that is settled is over for good.
+                patch.putObject("metadata").put("resourceVersion", String.valueOf(quota.version()));
+            }
+        }
+        if (patch.path("status").has("reservations") || !Json.canonical(status).equals(Json.canonical(present))) {
+            cluster.patchStatus(TreeQuota.RESOURCE, quota.namespace(), quota.name(), patch);
+        }
+        return WorkQueue.Result.DONE;
+    }
+
+    private ObjectNode summed(TreeQuota quota, Function<String, Optional<QuotaUsage>> usageOf, Instant now) {
+        Namespace top = caches.get(quota.namespace());
+        List<Namespace> members = top == null
+                ? List.of()
+                : Stream.concat(
+                                Stream.of(top),
+                                caches.generationsBelow(top.name()).stream().flatMap(List::stream))
+                        .toList();
+        Map<String, BigDecimal> used = new TreeMap<>(quota.hard());
+        used.replaceAll((resource, limit) -> members.stream()
+                .flatMap(member -> usageOf.apply(member.name()).stream())
+                .map(usage -> usage.used().getOrDefault(resource, BigDecimal.ZERO))
+                .reduce(BigDecimal.ZERO, BigDecimal::add));
+        List<String> uncounted = members.stream()
+                .filter(member -> !member.terminating())
+                .map(Namespace::name)
+                .filter(name -> usageOf.apply(name)
+                        .filter(usage ->
+                                usage.counted().containsAll(quota.hard().keySet()))
+                        .isEmpty())
+                .sorted()
+                .toList();
+        ReadyCondition ready = top == null
+                ? new ReadyCondition(false, "Excluded", "nsmith never touches this namespace")
+                : uncounted.isEmpty()
+                        ? new ReadyCondition(true, "Enforced", "limits " + Text.count(members.size(), "namespace"))
+                        : new ReadyCondition(
+                                false,
+                                "Counting",
+                                "ResourceQuota " + TreeQuota.COUNTER.name() + " does not count yet in "
+                                        + Text.count(uncounted.size(), "namespace")
+                                        + "; if that lasts, see kubectl get events -n " + uncounted.get(0));
+        ObjectNode status = Json.object();
+        status.set("hard", Quantities.toJson(quota.hard()));
+        status.set("used", Quantities.toJson(used));
+        status.put("summary", quota.describe(used));
+        return ready.into(status, quota.generation(), quota.status(), now);
+    }
+}

@@ -1,0 +1,93 @@
+package dev.nsmith.webhook;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.nsmith.admission.ChildGuard;
+import dev.nsmith.admission.Lookups;
+import dev.nsmith.admission.Trust;
+import dev.nsmith.cluster.ApiException;
+import dev.nsmith.cluster.Cluster;
+import dev.nsmith.hierarchy.ChildNamespace;
+import dev.nsmith.model.Namespace;
+import dev.nsmith.model.Resource;
+import dev.nsmith.model.Syntax;
+import dev.nsmith.plan.Facts;
+import dev.nsmith.util.Shape;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** Answers {@code /children}: refuses a ChildNamespace that could not be made, and stamps its creator on it for good. */
+public record ChildValidator(Cluster cluster, Supplier<Facts> facts, BiFunction<JsonNode, Duration, Lookups> lookupsFor)
+        implements Endpoint {
+    @Override
+    public Shape shape() {
+        return AdmissionRequest.OF_OBJECT;
+    }
+
+    @Override
+    public AdmissionResponse answer(AdmissionRequest review) {
+        if (!review.overLimit().isEmpty()) {
+            return AdmissionResponse.refuse(review, 413, review.overLimit());
+        }
+        ChildNamespace child = ChildNamespace.from(review.object());
+        ChildNamespace old = review.oldObject().isObject() ? ChildNamespace.from(review.oldObject()) : null;
+        if (!review.isAbout(ChildNamespace.RESOURCE.kind()) || !Syntax.isNamespaceName(child.parent())) {
+            return AdmissionResponse.allow(review);
+        }
+        Lookups lookups = lookupsFor.apply(review.userInfo(), review.timeLeft());
+        String creator = old == null ? review.userInfo().path("username").asText() : old.creator();
+        ChildGuard guard = new ChildGuard(child.createdBy(creator), live(child, lookups));
+        Optional<ChildGuard.Refusal> refusal =
+                old == null ? guard.check() : old.keys().equals(child.keys()) ? Optional.empty() : guard.checkKeys();
+        if (refusal.isPresent()
+                && !(refusal.get().lacksSetUp()
+                        && lookups.allows(Trust.ADMINISTER).orElse(false))) {
+            return AdmissionResponse.refuse(review, 403, refusal.get().message());
+        }
+        AdmissionResponse response = AdmissionResponse.allow(review)
+                .warning(Stream.concat(
+                                refusal.stream().map(why -> "it waits: " + why.message()),
+                                deletionWarning(child).stream())
+                        .toList());
+        return creator.equals(child.creator())
+                ? response
+                : response.patching(Patches.setting(review.object(), Map.of(), ChildNamespace.CREATOR, creator));
+    }
+
+    /** Its parent may be only a moment old, and its name may just have been taken or freed. */
+    private Facts live(ChildNamespace child, Lookups lookups) {
+        Facts cached = facts.get();
+        Map<String, Optional<Namespace>> read = new HashMap<>();
+        return cached.withTree(cached.tree()
+                .withLookup(
+                        name -> {
+                            Namespace known = cached.tree().get(name);
+                            boolean doubtful = known == null
+                                    || List.of(child.name(), child.parent()).contains(name);
+                            return doubtful
+                                            && Syntax.isNamespaceName(name)
+                                            && !cached.settings().excludes(name)
+                                    ? read.computeIfAbsent(name, lookups::namespace)
+                                            .orElse(null)
+                                    : known;
+                        },
+                        lookups::whole));
+    }
+
+    private Optional<String> deletionWarning(ChildNamespace child) {
+        try {
+            return !child.deletes()
+                            || cluster.withTimeout(Duration.ofSeconds(1)).may("delete", Resource.NAMESPACES, "")
+                    ? Optional.empty()
+                    : Optional.of(
+                            "its namespace will stay in spite of deletionPolicy: Delete, unless nsmith is installed with --allow-delete-children");
+        } catch (ApiException onlyACourtesy) {
+            return Optional.empty();
+        }
+    }
+}

@@ -1,0 +1,247 @@
+package dev.nsmith.it;
+
+import static dev.nsmith.it.Children.DELETE;
+import static dev.nsmith.it.Children.child;
+import static dev.nsmith.it.Children.pathOf;
+import static dev.nsmith.it.Hierarchies.move;
+import static dev.nsmith.it.Hierarchies.path;
+import static dev.nsmith.it.Hierarchies.root;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.nsmith.harness.Api;
+import dev.nsmith.harness.Audit;
+import dev.nsmith.harness.ClusterExtension;
+import dev.nsmith.harness.Io;
+import dev.nsmith.harness.Serve;
+import java.io.IOException;
+import java.net.URI;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** With the right to delete namespaces, nsmith deletes the few that were asked for, and no other. */
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+class ChildDeletionIT {
+    private static final String FEATURES = "--features=hierarchy,children";
+    private static final String DEFINITION =
+            "/apis/apiextensions.k8s.io/v1/customresourcedefinitions/childnamespaces.nsmith.dev";
+
+    @RegisterExtension
+    static final ClusterExtension cluster = new ClusterExtension();
+
+    private static final Children children = new Children(cluster);
+    private static Api api;
+    private static Serve serve;
+
+    @BeforeAll
+    static void install() {
+        api = cluster.api();
+        cluster.install(FEATURES, "--allow-delete-children");
+        serve = cluster.serve(FEATURES, "--take-back-after=2s");
+        cluster.applyRule("all", "{selector: {}, children: {prefix: ''}}");
+        cluster.applyRule("kept", "{selector: {matchLabels: {env: prod}}, protect: true}");
+        List.of("top", "other").forEach(name -> root(api, name));
+    }
+
+    @Test
+    @Order(1)
+    void aPreviewExpiresAndGoesAndADeletedOneGetsItsWait() {
+        List.of("deleted", "returns").forEach(name -> children.create("top", name, DELETE));
+        api.create(child("top", "preview", DELETE + ", ttl: 3s"));
+        List.of("deleted", "returns").forEach(name -> api.delete(pathOf("top", name)));
+        api.create(child("top", "returns", DELETE));
+
+        await().until(() ->
+                api.exists(path("preview")) && children.isDeleted("preview") && children.isDeleted("deleted"));
+        api.purgeNamespace("preview");
+        children.awaitState("top", "preview", "Expired");
+        children.awaitState("top", "returns", "Adopted");
+        cluster.audit().awaitQuiet();
+        assertThat(api.exists(path("preview"))).isFalse();
+        assertThat(children.isDeleted("returns")).isFalse();
+    }
+
+    @Test
+    @Order(2)
+    void itsTokenDeletesNoOtherAndNobodyForgesTheMark() {
+        List.of("a-parent", "a-moved").forEach(name -> children.create("top", name, ""));
+        Hierarchies.child(api, "a-leaf", "a-parent");
+        move(api, "a-moved", "other");
+        Hierarchies.awaitLabel(api, "a-parent", "dana.hns.io/role", "none");
+        Audit.Mark start = cluster.audit().mark();
+        Api nsmith = api.as(Audit.NSMITH).attempt();
+
+        assertThat(List.of("other", "a-parent", "a-moved", "a-leaf"))
+                .allSatisfy(
+                        name -> assertThat(nsmith.delete(path(name)).message()).contains("nsmith may delete only"));
+        assertThat(List.of(nsmith, api.attempt()))
+                .allSatisfy(who -> assertThat(
+                                who.label("a-leaf", "nsmith.dev/born-of=x").message())
+                        .contains("only nsmith's own create"));
+        assertThat(nsmith.annotate("a-moved", "nsmith.dev/born-under=other/x").succeeded())
+                .isFalse();
+        assertThat(api.createNamespace("a-copy", "nsmith.dev/born-of=x").labels())
+                .doesNotContainKey("nsmith.dev/born-of");
+        cluster.audit().awaitQuiet();
+        cluster.audit().excuseRefusalsSince(start);
+    }
+
+    /** Each namespace gets a seeded history, and then loses its ChildNamespace or expires. */
+    @Test
+    @Order(3)
+    void noHistoryGetsAnAdoptedRestoredMovedProtectedOrParentOneDeleted() {
+        Random random = new Random(18);
+        List<String> names =
+                IntStream.range(0, 24).mapToObj(index -> "h" + index).toList();
+        Set<String> doomed = new TreeSet<>();
+        for (String name : names) {
+            boolean adopted = random.nextInt(8) == 0;
+            if (adopted) {
+                Hierarchies.child(api, name, "top");
+            }
+            api.create(child("top", name, DELETE));
+            children.awaitState("top", name, adopted ? "Adopted" : "Created");
+            Set<String> history = new TreeSet<>(random.ints(random.nextInt(3), 0, 6)
+                    .mapToObj(List.of("move", "parent", "protect", "restore", "retain", "label")::get)
+                    .toList());
+            history.stream()
+                    .filter(step -> !(step.equals("restore") && history.size() > 1))
+                    .forEach(step -> take(step, name));
+            if (!adopted
+                    && Set.of("label")
+                            .containsAll(
+                                    history.size() > 1
+                                            ? history.stream()
+                                                    .filter(step -> !step.equals("restore"))
+                                                    .toList()
+                                            : history)) {
+                doomed.add(name);
+            }
+            if (history.contains("retain") || random.nextBoolean()) {
+                api.delete(pathOf("top", name));
+            } else {
+                api.patch(pathOf("top", name), "{spec: {ttl: 0s}}");
+            }
+        }
+        awaitOneMoreDeletion("h-last");
+
+        await().untilAsserted(() ->
+                assertThat(names.stream().filter(children::isDeleted)).containsExactlyInAnyOrderElementsOf(doomed));
+        assertThat(doomed).hasSizeBetween(3, 18);
+    }
+
+    @Test
+    @Order(4)
+    void anAbsenceAFeatureThatWasOffAndACrdThatWentDeleteNothing() {
+        List.of("unseen", "uninstalled", "orphan-parent").forEach(name -> children.create("top", name, DELETE));
+        children.create("orphan-parent", "orphan", DELETE);
+        serve.stop();
+        try (Serve without = cluster.serve("--take-back-after=0s")) {
+            api.delete(pathOf("top", "unseen"));
+            cluster.applyRule("probe", "{includeNames: [^none$]}");
+            assertThat(without.metric("nsmith_leader")).isOne();
+        }
+        api.purgeNamespace("orphan-parent");
+        serve.start();
+        awaitEvent("unseen", "did not see that go");
+        api.delete(pathOf("orphan-parent", "orphan"));
+        awaitEvent("orphan", "it is an orphan");
+
+        api.delete(DEFINITION);
+        await().until(() -> !api.exists(DEFINITION));
+        cluster.install(FEATURES, "--allow-delete-children");
+        awaitEvent("uninstalled", "it stays");
+        awaitOneMoreDeletion("after-all");
+
+        assertThat(List.of("unseen", "uninstalled", "orphan", "returns")).noneMatch(children::isDeleted);
+    }
+
+    @Test
+    @Order(5)
+    void aCacheThatIsBehindDeletesNothing() throws IOException {
+        children.create("top", "extended", DELETE);
+
+        serve.stop();
+        String url = cluster.controlPlane().url();
+        try (Relay relay = new Relay(URI.create(url).getPort())) {
+            String kubeconfig = Io.read(cluster.controlPlane().kubeconfigFor(cluster.serviceAccountToken()))
+                    .replace(url, "https://127.0.0.1:" + relay.port());
+            try (Serve slow = cluster.newServe(FEATURES, "--take-back-after=0s")
+                    .env("KUBECONFIG", cluster.file("slow", kubeconfig))
+                    .start()) {
+                awaitOneMoreDeletion("before-the-silence");
+                api.patch(
+                        pathOf("top", "extended"),
+                        "{spec: {ttl: %ds}}"
+                                .formatted(Duration.between(
+                                                        Instant.parse(api.get(pathOf("top", "extended"))
+                                                                .at("/metadata/creationTimestamp")
+                                                                .asText()),
+                                                        Instant.now())
+                                                .toSeconds()
+                                        + 4));
+                Instant expiry = Instant.parse(await().until(
+                                () -> api.get(pathOf("top", "extended")).at("/status/expiresAt"), JsonNode::isTextual)
+                        .asText());
+                relay.silence();
+                api.patch(pathOf("top", "extended"), "{spec: {ttl: 1h}}");
+                Audit.Mark start = cluster.audit().mark();
+                await().until(() -> Instant.now().isAfter(expiry)
+                        && cluster.audit().requestsSince(start, Audit.NSMITH).stream()
+                                .anyMatch(request -> request.verb().equals("get")
+                                        && request.resource().equals("childnamespaces")));
+                cluster.audit().awaitQuiet();
+                assertThat(slow.isAlive()).isTrue();
+            }
+        }
+        assertThat(children.isDeleted("extended")).isFalse();
+    }
+
+    private static void take(String step, String name) {
+        switch (step) {
+            case "move" -> move(api, name, "other");
+            case "parent" -> Hierarchies.child(api, name + "-child", name);
+            case "protect" -> api.label(name, "env=prod");
+            case "retain" -> api.patch(pathOf("top", name), "{spec: {deletionPolicy: Retain}}");
+            case "label" -> api.label(name, "harmless=x");
+            default -> {
+                ObjectNode backup = (ObjectNode) api.namespace(name);
+                backup.withObjectProperty("metadata").retain("name", "labels", "annotations");
+                // So that the backup, and not a new namespace, takes the name.
+                cluster.applyRule("pause", "{includeNames: [^top$], priority: 1, children: {max: 0}}");
+                api.purgeNamespace(name);
+                api.create(backup.remove(List.of("spec", "status")));
+                api.delete(Api.RULES + "/pause");
+                await().until(() ->
+                        api.attempt().dryRun().create(child("top", "probe", "")).succeeded());
+            }
+        }
+    }
+
+    /** Every wait that began earlier is over by then. */
+    private static void awaitOneMoreDeletion(String name) {
+        await().until(() -> api.attempt().create(child("top", name, DELETE)).succeeded());
+        children.awaitState("top", name, "Created");
+        api.delete(pathOf("top", name));
+        await().until(() -> children.isDeleted(name));
+        cluster.audit().awaitQuiet();
+    }
+
+    private static void awaitEvent(String namespace, String words) {
+        await().untilAsserted(
+                        () -> assertThat(Hierarchies.events(api, namespace)).anyMatch(event -> event.contains(words)));
+    }
+}
