@@ -321,8 +321,8 @@ public final class Cluster implements AutoCloseable {
 
     /** The names that RBAC lets us list in every namespace, one by one. */
     Set<String> listableNames(Resource resource) {
-        // In a namespace that does not exist, only cluster-wide grants hold.
-        JsonNode spec = Json.object().set("spec", Json.object().put("namespace", "nsmith-no-such-namespace"));
+        // In a namespace that cannot exist, only cluster-wide grants hold.
+        JsonNode spec = Json.object().set("spec", Json.object().put("namespace", "(none)"));
         BiPredicate<JsonNode, String> has =
                 (list, item) -> !Collections.disjoint(Json.stringList(list), List.of(item, "*"));
         return send("POST", "apis/authorization.k8s.io/v1/selfsubjectrulesreviews", spec)

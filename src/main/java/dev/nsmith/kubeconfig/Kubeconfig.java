@@ -20,9 +20,9 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.error.YAMLException;
-import org.yaml.snakeyaml.nodes.Node;
 import org.yaml.snakeyaml.nodes.Tag;
 import org.yaml.snakeyaml.reader.UnicodeReader;
 
@@ -148,8 +148,9 @@ record Kubeconfig(Config merged, Cluster cluster, AuthInfo user, List<Path> file
             return file.equals(Path.of("/dev/null"));
         }
         try (Reader text = new UnicodeReader(Files.newInputStream(file))) {
-            Node root = new org.yaml.snakeyaml.Yaml().compose(text);
-            return root == null || root.getTag().equals(Tag.NULL);
+            return StreamSupport.stream(
+                            new org.yaml.snakeyaml.Yaml().composeAll(text).spliterator(), false)
+                    .allMatch(root -> root.getTag().equals(Tag.NULL));
         } catch (IOException | YAMLException leftToTheParser) {
             return false;
         }

@@ -32,7 +32,7 @@ final class KubeconfigCheck {
         refuse(!isSet(cluster.getServer()), "its cluster has no server");
         refuse(
                 String.valueOf(cluster.getServer()).contains("@"),
-                "its server has a user in the URL, which nsmith cannot use; drop that");
+                "its server has a user in the URL, which nsmith cannot use; drop that, and write any other @ as %40");
         notBoth(caFile, "certificate-authority", caData, "certificate-authority-data");
         notBoth(
                 caFile || caData,

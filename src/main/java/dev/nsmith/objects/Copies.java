@@ -29,6 +29,9 @@ public record Copies(Originals originals) implements ObjectSource {
     /** For one namespace. Whoever may write in an ancestor chooses how much that shares. */
     private static final long MAX_SHARED = 4 << 20;
 
+    /** Each also costs a write and a cached mark, however small it is. */
+    private static final long LEAST_WEIGHT = MAX_SHARED / 256;
+
     /** With {@code height} 1 for the parent's, and above every ancestor for a named source. */
     private record Offer(Rule rule, Copy copy, Original original, int height) {}
 
@@ -135,15 +138,16 @@ public record Copies(Originals originals) implements ObjectSource {
             Rule rule = offer.rule;
             Kind kind = offer.copy.kind();
             DesiredObject.Id id = new DesiredObject.Id(kind, offer.original.name());
-            if (offer.copy.fromAncestors() && offer.original.weight() > room) {
+            long weight = offer.copy.fromAncestors() ? Math.max(LEAST_WEIGHT, offer.original.weight()) : 0;
+            if (weight > room) {
                 held.add(id);
                 report(
                         rule,
                         Reason.TOO_LARGE,
-                        "what its ancestors share is over the limit of 4 MiB, so some is not copied; share less");
+                        "what its ancestors share is over the limit of 256 objects or 4 MiB, so some is not copied; share less");
                 return;
             }
-            room -= offer.copy.fromAncestors() ? offer.original.weight() : 0;
+            room -= weight;
             ObjectNode manifest = originals.manifest(offer.copy, offer.original).orElse(null);
             if (manifest == null) {
                 held.add(id);
@@ -165,7 +169,9 @@ public record Copies(Originals originals) implements ObjectSource {
                                 own,
                                 plan.facts().owner(rule),
                                 rule.prune() ? DesiredObject.Upkeep.REPAIR_AND_PRUNE : DesiredObject.Upkeep.REPAIR,
-                                rule.adopt() || locked));
+
+                                // A tenant above must not get to replace what someone keeps here.
+                                (rule.adopt() || locked) && !offer.copy.fromAncestors()));
             }
         }
 
@@ -177,9 +183,7 @@ public record Copies(Originals originals) implements ObjectSource {
             }
             Offer offer = objects.containsKey(role) ? offers.get(role) : null;
             String namespace = binding.original.namespace();
-            if (offer != null
-                    && (offer.original.namespace().equals(namespace)
-                            || (offer.height > binding.height && originals.isOurRole(namespace, role.name())))) {
+            if (offer != null && offer.original.namespace().equals(namespace)) {
                 return true;
             }
             if (Desired.isAmong(role, held)) {

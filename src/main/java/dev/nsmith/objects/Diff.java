@@ -229,7 +229,11 @@ public final class Diff {
         Mark mark = ours != null
                 ? Mark.on(live)
                 : observed.formerMarks().get(live.at("/metadata/uid").asText());
-        if (mark == null && object.isCopy() && HncSelectors.isCopy(live)) {
+        if (mark == null
+                && object.isCopy()
+                && live.at("/metadata/labels")
+                        .path(HncSelectors.INHERITED_FROM)
+                        .equals(object.manifest().at(Fields.COPIED_FROM))) {
             mark = Mark.ofHncCopy(object, plan.after().name());
         }
         // A create-only object is written only to stop its pruning; nsmith may not even update a Broker.

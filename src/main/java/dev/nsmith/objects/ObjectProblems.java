@@ -100,7 +100,7 @@ public final class ObjectProblems {
                 owner,
                 Reason.NOT_COPIED,
                 binding + " is not copied, since " + role
-                        + " here is no copy of the one that it binds; share and copy that too");
+                        + " here is no copy of the one that it binds; share both from one namespace");
     }
 
     static ObjectAction terminating(DesiredObject desired, JsonNode live) {

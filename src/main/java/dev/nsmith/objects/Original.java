@@ -30,7 +30,7 @@ public record Original(
 
     /** nsmith's and HNC's own keys, and those by which a deployment tool would take a copy for its own and prune it. */
     private static final Pattern DROPPED_KEY = Pattern.compile(
-            "([^/]*\\.)?(nsmith\\.dev|hnc\\.x-k8s\\.io|toolkit\\.fluxcd\\.io|argocd\\.argoproj\\.io|meta\\.helm\\.sh|kapp\\.k14s\\.io)/.*"
+            "([^/]*\\.)?(nsmith\\.dev|hnc\\.x-k8s\\.io|toolkit\\.fluxcd\\.io|argocd\\.argoproj\\.io|meta\\.helm\\.sh|kapp\\.k14s\\.io|objectset\\.rio\\.cattle\\.io)/.*"
                     + "|app\\.kubernetes\\.io/instance|kubectl\\.kubernetes\\.io/last-applied-configuration");
 
     /** Null for an object that this entry does not copy. */

@@ -3,7 +3,6 @@ package dev.nsmith.objects;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.nsmith.model.CacheStatus;
-import dev.nsmith.model.DesiredObject;
 import dev.nsmith.model.Kind;
 import dev.nsmith.model.Resource;
 import dev.nsmith.rules.Copy;
@@ -25,10 +24,7 @@ public interface Originals {
         return Optional.ofNullable(original.manifest());
     }
 
-    /** Whether that Role is an intact copy of ours. */
-    boolean isOurRole(String namespace, String name);
-
-    /** With no cluster to ask, these are all that exist, and every copy counts as made. */
+    /** With no cluster to ask, these are all that exist. */
     static Originals among(List<JsonNode> objects) {
         Map<String, List<JsonNode>> byNamespace = objects.stream()
                 .collect(Collectors.groupingBy(
@@ -42,13 +38,6 @@ public interface Originals {
             @Override
             public Stream<Original> in(Copy copy, String namespace) {
                 return ofKind(copy.kind(), namespace).flatMap(object -> Stream.ofNullable(Original.of(copy, object)));
-            }
-
-            @Override
-            public boolean isOurRole(String namespace, String name) {
-                return ofKind(Kind.ROLE, namespace)
-                        .noneMatch(
-                                role -> role.at("/metadata/name").asText().equals(name) && !DesiredObject.isCopy(role));
             }
 
             private Stream<JsonNode> ofKind(Kind kind, String namespace) {

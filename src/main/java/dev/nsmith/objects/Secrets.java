@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
+import dev.nsmith.model.DesiredObject;
 import dev.nsmith.model.Kind;
 import dev.nsmith.util.Json;
 import java.util.Base64;
@@ -34,7 +35,7 @@ public final class Secrets {
     public static ObjectNode hidden(ObjectNode manifest) {
         ObjectNode copy = asStored(manifest).deepCopy();
         Fields.withWholeLists(copy)
-                .filter(pointer -> isValue(Kind.of(copy), pointer))
+                .filter(pointer -> isHidden(Kind.of(copy), copy, pointer))
                 .pointers()
                 .forEach(pointer -> Fields.set(copy, pointer, HIDDEN));
         return copy;
@@ -47,7 +48,7 @@ public final class Secrets {
         }
         String safe = message;
         for (String pointer : Fields.withWholeLists(body)
-                .filter(field -> isValue(Kind.of(body), field))
+                .filter(field -> isHidden(Kind.of(body), body, field))
                 .pointers()) {
             JsonNode value = body.at(pointer);
             // Hiding a value of a few letters would give it away by the gaps.
@@ -56,6 +57,15 @@ public final class Secrets {
             }
         }
         return safe;
+    }
+
+    /** A copy's annotations are not the rule's own text, and some tools keep the secret in one. */
+    static boolean isHidden(Kind kind, JsonNode object, String pointer) {
+        return isValue(kind, pointer)
+                || (kind.equals(Kind.SECRET)
+                        && DesiredObject.isCopy(object)
+                        && pointer.startsWith("/metadata/annotations/")
+                        && !pointer.equals(Fields.COPIED_FROM));
     }
 
     static boolean isValue(Kind kind, String pointer) {

@@ -91,12 +91,14 @@ public record ServiceAccounts(Supplier<CacheStatus> cache, Function<String, Stre
                             entry, (unused, old) -> rule.prune() ? plan.facts().owner(rule) : null);
                 }
             });
-            return new Account(
-                    namespace,
-                    name,
-                    resourceVersion,
-                    Stream.concat(entries.stream(), missing.stream()).toList(),
-                    ours);
+            return entries.size() + missing.size() > MAX_ENTRIES
+                    ? this
+                    : new Account(
+                            namespace,
+                            name,
+                            resourceVersion,
+                            Stream.concat(entries.stream(), missing.stream()).toList(),
+                            ours);
         }
 
         public JsonNode list() {

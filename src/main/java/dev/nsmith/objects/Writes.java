@@ -140,8 +140,9 @@ record Writes(Resource resource, String namespace) {
     /** Those of the fields in which two versions of an object differ. Of a new object, all. */
     static List<ObjectChange.FieldChange> changes(Kind kind, Stream<String> paths, JsonNode before, JsonNode after) {
         boolean copy = DesiredObject.isCopy(after);
-        BiFunction<JsonNode, String, JsonNode> shown = (object, path) ->
-                Secrets.isValue(kind, path) && !object.at(path).isMissingNode()
+        BiFunction<JsonNode, String, JsonNode> shown =
+                (object, path) -> (Secrets.isHidden(kind, before, path) || Secrets.isHidden(kind, after, path))
+                                && !object.at(path).isMissingNode()
                         ? Secrets.HIDDEN
                         : copy ? abridged(object.at(path)) : object.at(path);
         return paths.flatMap(path -> copy

@@ -31,10 +31,10 @@ public final class Applier {
                 yield Json.object();
             }
             case REPLACE -> {
-                // The old one goes only once the server has shown that it would take the new.
+                // Where it can be asked, the server first shows that it would take the new one.
                 dryRun(write, cluster);
                 cluster.delete(resource, write.live());
-                yield cluster.create(resource, write.body());
+                yield createOrPutBack(write, cluster);
             }
         };
         // So that a restart knows it without a write.
@@ -62,6 +62,20 @@ public final class Applier {
         return write.live().isMissingNode() || write.change().fields().isEmpty()
                 ? write.change()
                 : write.changeGiven(cluster.tryUpdate(write.resource(), write.body()));
+    }
+
+    private static ObjectNode createOrPutBack(ObjectAction.Write write, Cluster cluster) {
+        try {
+            return cluster.create(write.resource(), write.body());
+        } catch (ApiException e) {
+            if (!e.isTransient()) {
+                ObjectNode old = write.live().deepCopy();
+                old.withObjectProperty("metadata")
+                        .retain("name", "namespace", "labels", "annotations", "ownerReferences");
+                cluster.create(write.resource(), old);
+            }
+            throw e;
+        }
     }
 
     /** If the old values are refused, as by an immutable object, the lock still goes. The mark keeps those values. */

@@ -83,7 +83,7 @@ public final class Observer implements Subscription {
         this.grants = settings.has(Feature.VIEWS)
                 ? cluster.watch(Selection.all(Views.GRANT), Views.Grant::from)
                 : cluster.watchNothing(Views.GRANT);
-        this.originals = new OriginalCache(cluster, cache, listener);
+        this.originals = new OriginalCache(cluster, listener);
         this.accounts = settings.has(Feature.PULL_SECRETS)
                 ? cluster.watch(Selection.all(Kind.SERVICE_ACCOUNT), ServiceAccounts.Account::from)
                 : cluster.watchNothing(Kind.SERVICE_ACCOUNT);

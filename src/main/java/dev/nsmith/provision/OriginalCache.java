@@ -7,7 +7,6 @@ import dev.nsmith.cluster.ApiException;
 import dev.nsmith.cluster.Cluster;
 import dev.nsmith.cluster.GrantedWatch;
 import dev.nsmith.cluster.Selection;
-import dev.nsmith.model.Kind;
 import dev.nsmith.objects.Dependency;
 import dev.nsmith.objects.Observed;
 import dev.nsmith.objects.Original;
@@ -34,16 +33,16 @@ final class OriginalCache implements Originals, Subscription {
     private static final long ROOM_FOR_LARGE = 24 << 20;
 
     private final Cluster cluster;
-    private final ObjectCache ours;
+
     private final Observer.Listener listener;
     private final Map<Copy, GrantedWatch<Original>> watches = new ConcurrentHashMap<>();
 
     /** By digest, the least recently used first. */
     private final Map<String, Original> large = new LinkedHashMap<>(16, 0.75f, true);
 
-    OriginalCache(Cluster cluster, ObjectCache ours, Observer.Listener listener) {
+    OriginalCache(Cluster cluster, Observer.Listener listener) {
         this.cluster = cluster.reading(Shape.OBJECT);
-        this.ours = ours;
+
         this.listener = listener;
     }
 
@@ -96,13 +95,6 @@ final class OriginalCache implements Originals, Subscription {
         } catch (ApiException e) {
             return Optional.empty();
         }
-    }
-
-    @Override
-    public boolean isOurRole(String namespace, String name) {
-        return ours.watch(Kind.ROLE)
-                .in(namespace)
-                .anyMatch(role -> role.mark().name().equals(name) && role.mark().isOfCopy() && role.intact());
     }
 
     @Override

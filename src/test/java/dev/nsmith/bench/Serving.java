@@ -72,11 +72,11 @@ record Serving(Child process, int healthPort, double secondsToReady) implements 
 
     void awaitWrites(String resource, double count) throws InterruptedException {
         for (int poll = 0; writesOf(resource) < count; poll++) {
-            if (poll > 2400) {
+            if (poll > 1200) {
                 throw new IllegalStateException(
                         "serve did not write enough " + resource + ". Its log ends:\n" + process.logTail());
             }
-            TimeUnit.MILLISECONDS.sleep(50);
+            TimeUnit.MILLISECONDS.sleep(100);
         }
     }
 

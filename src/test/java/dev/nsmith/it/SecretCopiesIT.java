@@ -5,6 +5,7 @@ import static dev.nsmith.it.Furniture.rule;
 import static dev.nsmith.it.Furniture.uid;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.nsmith.harness.Api;
@@ -75,7 +76,9 @@ class SecretCopiesIT {
 
         serve.stop();
         printed.append(serve.log());
-        api.patch(secret("kube-public"), "{data: {dropped: null}, stringData: {password: second-password}}");
+        api.patch(
+                secret("kube-public"),
+                "{metadata: {annotations: {token: second-password}}, data: {dropped: null}, stringData: {password: second-password}}");
         for (String command :
                 List.of("plan", "plan -o=json", "explain team-a", "explain team-a -o=yaml", "explain team-a -o=json")) {
             Result result = cluster.nsmith(command.split(" ", -1)).run();
@@ -217,6 +220,46 @@ class SecretCopiesIT {
 
     @Test
     @Order(5)
+    void anAncestorsSecretIsLockedTakesOverNothingAndSurvivesARefusedSuccessor() {
+        String source =
+                "{apiVersion: v1, kind: Secret, type: %s, metadata: {namespace: %s, name: regcred, labels: {%s}}, stringData: {password: %s}}";
+        Hierarchies.chain(api, "tree", "tree-own", "tree-low");
+        api.create(source.formatted("Opaque", "tree-own", "hnc.x-k8s.io/inherited-from: elsewhere", "theirs"));
+        api.create(source.formatted("Opaque", "tree", "nsmith.dev/share: 'true'", "first-password"));
+        cluster.applyRule(
+                "shared",
+                "{includeNames: [^tree], lock: true, copy: [{apiVersion: v1, kind: Secret, fromAncestors: true}]}");
+        assertThat(Trees.labels(awaitData("tree-low", "password", "first-password")))
+                .containsKey("nsmith.dev/locked");
+        furniture.awaitEvent("tree-own", "Warning ForeignObject");
+        awaitData("tree-own", "password", "theirs");
+
+        api.apply("""
+                apiVersion: admissionregistration.k8s.io/v1
+                kind: ValidatingAdmissionPolicy
+                metadata: {name: opaque}
+                spec:
+                  matchConstraints: {resourceRules: [{apiGroups: [""], apiVersions: [v1], resources: [secrets], operations: [CREATE]}]}
+                  validations: [{expression: "request.namespace != 'tree-low' || object.type == 'Opaque'"}]
+                ---
+                apiVersion: admissionregistration.k8s.io/v1
+                kind: ValidatingAdmissionPolicyBinding
+                metadata: {name: opaque}
+                spec: {policyName: opaque, validationActions: [Deny]}
+                """);
+        await().until(() -> api.attempt()
+                        .dryRun()
+                        .create(source.formatted("other", "tree-low", "", "x"))
+                        .status()
+                == 422);
+        api.delete(secret("tree"));
+        api.create(source.formatted("other", "tree", "nsmith.dev/share: 'true'", "second-password"));
+        furniture.awaitEvent("tree-low", "Warning ProvisioningFailed");
+        awaitData("tree-low", "password", "first-password");
+    }
+
+    @Test
+    @Order(6)
     void noValueShowedAnywhere() {
         printed.append(serve.log())
                 .append(serve.metrics())
@@ -234,7 +277,7 @@ class SecretCopiesIT {
                 .mapToObj(pair -> keysAndValues[2 * pair] + ": " + base64(keysAndValues[2 * pair + 1]))
                 .collect(Collectors.joining(", ", "{", "}"));
         JsonNode copy = furniture.awaitField(secret(namespace), "/data", data);
-        printed.append(Trees.annotations(copy));
+        printed.append(Trees.annotations(copy).get(Furniture.MARK));
         return copy;
     }
 

@@ -122,6 +122,13 @@ class SharedObjectsIT {
         assertThat(List.of(binding("roles-own", "from-top"), binding("roles-low", "weak")))
                 .noneMatch(api::exists);
 
+        // Whoever can write there can pass their own Role off as our copy, so one that really is counts for nothing
+        // either.
+        child(api, "roles-below", "roles-plain");
+        api.create(binding.formatted(RBAC, "roles-plain", "borrowed", SHARE, "reader"));
+        furniture.awaitEvent("roles-below", "Warning NotCopied");
+        assertThat(api.exists(binding("roles-below", "borrowed"))).isFalse();
+
         api.delete("/apis/rbac.authorization.k8s.io/v1/namespaces/roles/roles/reader");
         furniture.awaitGone(binding("roles-plain", "from-top"));
     }

@@ -10,6 +10,7 @@ import dev.nsmith.plan.World;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -84,6 +85,10 @@ class CopiesTest {
         Stream.of(maps).forEach(map -> map.withObjectProperty("data").put("bulk", "x".repeat(1_000_000)));
 
         assertThat(sourcesOf(maps)).containsOnlyKeys("a", "c", "d", "e");
+        assertThat(sourcesOf(IntStream.range(0, 300)
+                        .mapToObj(index -> map("top", "m" + index, ""))
+                        .toArray(JsonNode[]::new)))
+                .hasSize(256);
     }
 
     @Test
