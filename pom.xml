@@ -285,6 +285,17 @@
           </execution>
         </executions>
       </plugin>
+      <!-- Bound to no phase: scripts/release calls it. -->
+      <plugin>
+        <groupId>org.cyclonedx</groupId>
+        <artifactId>cyclonedx-maven-plugin</artifactId>
+        <version>2.9.1</version>
+        <configuration>
+          <projectType>application</projectType>
+          <outputFormat>json</outputFormat>
+          <skipNotDeployed>false</skipNotDeployed>
+        </configuration>
+      </plugin>
       <!-- Bound to no phase: mutation testing is run by hand. -->
       <plugin>
         <groupId>org.pitest</groupId>

@@ -4,6 +4,7 @@ on:
   push:
     branches: [main]
   pull_request:
+  workflow_call:
 
 permissions:
   contents: read
@@ -18,6 +19,9 @@ jobs:
         java: [17, 25]
     steps:
     - uses: actions/checkout@v4
+      with:
+        # The upgrade is tried from an earlier commit.
+        fetch-depth: 0
     - uses: actions/setup-java@v4
       with:
         distribution: temurin
@@ -30,4 +34,5 @@ jobs:
       with:
         path: ~/.cache/nsmith
         key: control-plane-${{ runner.os }}-${{ hashFiles('src/test/java/dev/nsmith/harness/Tool.java') }}
+    - uses: mamba-org/setup-micromamba@v2
     - run: .ci/run

@@ -1,5 +1,5 @@
 image:
-  # No image is published: build and push one, and name it here.
+  # Build and push an image, and name it here. A release's chart names its own.
   repository: nsmith
   # Default: the chart's appVersion.
   tag: ""

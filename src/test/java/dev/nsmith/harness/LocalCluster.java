@@ -199,6 +199,19 @@ public class LocalCluster {
         return newServe(Ports.reserve(), flags).start();
     }
 
+    /** The same, from another release's jar. */
+    public Serve replicaOf(Path jar, String... flags) {
+        Serve replica = new Serve(
+                this,
+                Product.jar(jar)
+                        .with("serve")
+                        .with(flags)
+                        .env("KUBECONFIG", controlPlane.kubeconfigFor(serviceAccountToken())),
+                Ports.reserve());
+        replicas.add(replica);
+        return replica.start();
+    }
+
     /** Does a Service's job: points both registrations at this replica. */
     public void routeTo(Serve replica) {
         String before = webhookUrl();

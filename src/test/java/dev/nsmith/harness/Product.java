@@ -26,12 +26,16 @@ public final class Product {
     @CheckReturnValue
     public static Command nsmith(String... args) {
         String launcher = System.getProperty("nsmith.launcher", "");
-        return (launcher.isEmpty() ? jar() : Command.of(launcher)).with(args).env("KUBECONFIG", NO_CLUSTER);
+        return (launcher.isEmpty()
+                        ? jar(Path.of(System.getProperty("nsmith.jar", "target/nsmith.jar"))
+                                .toAbsolutePath())
+                        : Command.of(launcher))
+                .with(args)
+                .env("KUBECONFIG", NO_CLUSTER);
     }
 
-    private static Command jar() {
-        Path jar =
-                Path.of(System.getProperty("nsmith.jar", "target/nsmith.jar")).toAbsolutePath();
+    @CheckReturnValue
+    public static Command jar(Path jar) {
         if (!Files.exists(jar)) {
             throw new IllegalStateException(jar + " is missing. Build it with: mvn package -DskipTests");
         }

@@ -12,6 +12,7 @@ import dev.nsmith.harness.ClusterExtension;
 import dev.nsmith.harness.ControlPlane;
 import dev.nsmith.harness.LocalCluster;
 import dev.nsmith.harness.Product;
+import dev.nsmith.harness.Relay;
 import dev.nsmith.harness.Reply;
 import dev.nsmith.harness.StandInWebhook;
 import java.io.IOException;

@@ -15,6 +15,7 @@ import dev.nsmith.harness.Api;
 import dev.nsmith.harness.Audit;
 import dev.nsmith.harness.ClusterExtension;
 import dev.nsmith.harness.Io;
+import dev.nsmith.harness.Relay;
 import dev.nsmith.harness.Serve;
 import java.io.IOException;
 import java.net.URI;

@@ -11,6 +11,7 @@ import dev.nsmith.harness.Command;
 import dev.nsmith.harness.Io;
 import dev.nsmith.harness.LoopbackCertificate;
 import dev.nsmith.harness.Product;
+import dev.nsmith.harness.Relay;
 import dev.nsmith.harness.Result;
 import dev.nsmith.harness.Trees;
 import java.io.IOException;

@@ -7,6 +7,7 @@ import dev.nsmith.harness.Api;
 import dev.nsmith.harness.Audit;
 import dev.nsmith.harness.ClusterExtension;
 import dev.nsmith.harness.Io;
+import dev.nsmith.harness.Relay;
 import dev.nsmith.harness.Serve;
 import dev.nsmith.harness.Trees;
 import java.io.IOException;

@@ -14,6 +14,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.nsmith.harness.Api;
 import dev.nsmith.harness.ClusterExtension;
 import dev.nsmith.harness.Io;
+import dev.nsmith.harness.Relay;
 import dev.nsmith.harness.Reply;
 import dev.nsmith.harness.Serve;
 import dev.nsmith.harness.Trees;

@@ -14,6 +14,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.nsmith.harness.Api;
 import dev.nsmith.harness.ClusterExtension;
 import dev.nsmith.harness.LocalCluster;
+import dev.nsmith.harness.Relay;
 import dev.nsmith.harness.Reply;
 import dev.nsmith.harness.Serve;
 import dev.nsmith.harness.Trees;

@@ -1,10 +1,11 @@
-package dev.nsmith.it;
+package dev.nsmith.harness;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.List;
@@ -17,67 +18,78 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** A TCP relay between two loopback ports, which can fail as a load balancer does. */
-final class Relay implements AutoCloseable {
+public final class Relay implements AutoCloseable {
+    private static final InetSocketAddress ANY_PORT = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
+
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final Set<Socket> open = ConcurrentHashMap.newKeySet();
     private final Set<Socket> silenced = ConcurrentHashMap.newKeySet();
     private final ServerSocket listener;
-    private final int[] targets;
+    private volatile int[] targets;
     private final AtomicInteger accepted = new AtomicInteger();
     private final Semaphore held = new Semaphore(0);
     private volatile long holdAfter = Long.MAX_VALUE;
 
     /** The requests that reached it as a proxy. */
-    final List<String> tunnels = new CopyOnWriteArrayList<>();
+    public final List<String> tunnels = new CopyOnWriteArrayList<>();
 
     private final boolean isProxy;
 
     /** Several targets take new connections in turn. */
-    Relay(int... targets) throws IOException {
-        this(targets, false);
+    public Relay(int... targets) throws IOException {
+        this(ANY_PORT, targets, false);
     }
 
     /** As an HTTP proxy, it leads to the target whatever it is asked for. */
-    Relay(int target, boolean isProxy) throws IOException {
-        this(new int[] {target}, isProxy);
+    public Relay(int target, boolean isProxy) throws IOException {
+        this(ANY_PORT, new int[] {target}, isProxy);
     }
 
-    private Relay(int[] targets, boolean isProxy) throws IOException {
+    public Relay(InetSocketAddress address, int target) throws IOException {
+        this(address, new int[] {target}, false);
+    }
+
+    private Relay(InetSocketAddress address, int[] targets, boolean isProxy) throws IOException {
         this.isProxy = isProxy;
         this.targets = targets;
-        this.listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
+        this.listener = new ServerSocket(address.getPort(), 50, address.getAddress());
         threads.execute(this::accept);
     }
 
-    int connections() {
+    public int connections() {
         return accepted.get();
     }
 
-    int port() {
+    public int port() {
         return listener.getLocalPort();
     }
 
     /** The connections that are open now stay open, and carry nothing more. New ones work. */
-    void silence() {
+    public void silence() {
         silenced.addAll(open);
     }
 
     /** A connection that has carried this many bytes stops, until {@link #resume}. */
-    void holdAfter(long bytes) {
+    public void holdAfter(long bytes) {
         holdAfter = bytes;
     }
 
-    boolean isHolding() {
+    public boolean isHolding() {
         return held.hasQueuedThreads();
     }
 
-    void resume() {
+    public void resume() {
         holdAfter = Long.MAX_VALUE;
         held.release(held.getQueueLength());
     }
 
+    public void switchTo(int target) {
+        targets = new int[] {target};
+        cut();
+    }
+
     /** Closes the connections that are open now. */
-    void cut() {
+    public void cut() {
         open.forEach(this::hangUp);
     }
 
