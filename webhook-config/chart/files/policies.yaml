@@ -145,6 +145,19 @@ children:
       reason: Forbidden
       message: only nsmith's own create sets the label nsmith.dev/born-of and the annotation nsmith.dev/born-under; drop the label
 
+  # The garbage collector would delete a namespace whose owner does not exist.
+  nsmith-no-owners:
+    failurePolicy: Fail
+    matchConstraints:
+      resourceRules:
+      - {apiGroups: [""], apiVersions: [v1], resources: [namespaces], operations: [UPDATE]}
+    matchConditions:
+    - {name: by-nsmith, expression: "request.userInfo.username == '${user}'"}
+    validations:
+    - expression: object.metadata.?ownerReferences == oldObject.metadata.?ownerReferences
+      reason: Forbidden
+      message: nsmith may not change the owners of a namespace
+
 allowDeleteChildren:
   nsmith-deletes-its-own:
     failurePolicy: Fail

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Judges a ChildNamespace, at {@code kubectl apply} and again before the leader acts.
  *
- * @param descendants how many namespaces lie below one, terminating ones aside
+ * @param descendants how many namespaces lie below one, terminating ones included: a finalizer can keep one, and all that it holds
  */
 public record ChildGuard(ChildNamespace child, Facts facts, ToIntFunction<String> descendants) {
     /** With the reason that the condition Ready gives. */
@@ -38,7 +38,6 @@ public record ChildGuard(ChildNamespace child, Facts facts, ToIntFunction<String
     public ChildGuard(ChildNamespace child, Facts facts) {
         this(child, facts, name -> (int) facts.tree().generationsBelow(name).stream()
                 .flatMap(List::stream)
-                .filter(below -> !below.terminating())
                 .count());
     }
 

@@ -10,14 +10,12 @@ import dev.nsmith.certs.FileCertificates;
 import dev.nsmith.certs.SecretCertificates;
 import dev.nsmith.cluster.Cluster;
 import dev.nsmith.cluster.Threads;
-import dev.nsmith.cluster.Watch;
 import dev.nsmith.controller.Contention;
 import dev.nsmith.controller.EventRecorder;
 import dev.nsmith.controller.Leadership;
 import dev.nsmith.metrics.Metrics;
 import dev.nsmith.model.CacheStatus;
 import dev.nsmith.model.Feature;
-import dev.nsmith.model.Kind;
 import dev.nsmith.model.Settings;
 import dev.nsmith.policies.PolicyController;
 import dev.nsmith.reconcile.QuotaCounter;
@@ -119,17 +117,18 @@ final class Service {
         if (settings.has(Feature.CHILDREN)) {
             routes.put("/children", new ChildValidator(cluster, mutator.facts(), lookups));
         }
-        Watch<QuotaUsage> usages =
-                own(settings.has(Feature.TREE_QUOTAS) ? QuotaUsage.watch(cluster) : cluster.watchNothing(Kind.QUOTA));
         if (settings.has(Feature.TREE_QUOTAS)) {
-            routes.put("/tree-quotas", new QuotaReserver(cluster, caches, usages.store()));
+            routes.put(
+                    "/tree-quotas",
+                    new QuotaReserver(
+                            cluster, caches, own(QuotaUsage.watch(cluster)).store()));
         }
         WebhookServer server = own(new WebhookServer(
                 http, options.webhook(), certificates.current().orElseThrow(), options.clientCa(), routes, metrics));
         Runnable useCurrent = () -> certificates.current().ifPresent(server::use);
         own(certificates.onChange(useCurrent));
         useCurrent.run();
-        own(new Leadership(cluster, metrics, settings, leader -> lead(leader, settings, caches, rules, usages)));
+        own(new Leadership(cluster, metrics, settings, leader -> lead(leader, settings, caches, rules)));
 
         // Last, because the classes that the other parts load would undo compiled code.
         unready = Optional.of("warming up");
@@ -157,13 +156,12 @@ final class Service {
         Subscription.all(parts).close();
     }
 
-    private Subscription lead(
-            Cluster cluster, Settings settings, Caches caches, RuleSource rules, Watch<QuotaUsage> usages) {
+    private Subscription lead(Cluster cluster, Settings settings, Caches caches, RuleSource rules) {
         List<Subscription> jobs = new ArrayList<>(List.of(
                 Exclusions.publish(cluster, metrics, settings),
                 new Reconciler(cluster, metrics, caches, rules, options.takeBackAfter())));
         if (settings.has(Feature.TREE_QUOTAS)) {
-            jobs.add(new QuotaCounter(cluster, metrics, caches, usages));
+            jobs.add(new QuotaCounter(cluster, metrics, caches));
         }
         if (settings.has(Feature.POLICIES)) {
             jobs.add(PolicyController.start(cluster, metrics, caches.namespaceWatch(), settings));

@@ -111,7 +111,8 @@ public record HncImport(List<JsonNode> manifests, List<String> advice) {
                 "a ChildNamespace never deletes an imported namespace, and an edit of its labels does not reach one",
                 "a managed key that a namespace inherits today stays there if its ancestor drops it",
                 "a copy never overwrites a local object, and tenants may edit it until it is repaired, unless hnc-propagation gets lock: true",
-                "a binding to a Role is copied only if that Role is shared from the same namespace",
+                "a namespace gets at most 256 objects from its ancestors; nsmith plan names any that has more",
+                "a child may have any name, and gets the label NAME=true; give hnc-subnamespaces a prefix if anything selects on such labels",
                 "a binding to a ClusterRole that none binds today needs its own --allow-bind");
     }
 }

@@ -16,6 +16,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** HNC's mode for each kind, as a rule's {@code copy} and the grants that it needs. */
@@ -81,6 +82,16 @@ final class HncPropagation {
             copy.putObject("selector");
         }
         if (resource.kind().equals(Kind.ROLE_BINDING)) {
+            Set<String> roles = sources(new Resource(Kind.ROLE, "roles", true))
+                    .map(role -> place(role, role.at("/metadata/name")))
+                    .collect(Collectors.toSet());
+            sources(resource)
+                    .filter(binding -> binding.at("/roleRef/kind").asText().equals("Role")
+                            && !roles.contains(place(binding, binding.at("/roleRef/name"))))
+                    .forEach(
+                            binding -> notes.add(
+                                    "RoleBinding " + place(binding, binding.at("/metadata/name"))
+                                            + " is not copied, since its Role is not its namespace's own; bind a ClusterRole, and delete HNC's copies of it"));
             sources(resource)
                     .map(binding -> binding.path("roleRef"))
                     .filter(role -> role.path("kind").asText().equals("ClusterRole"))
@@ -105,6 +116,10 @@ final class HncPropagation {
                                 ? object
                                 : null)
                 .stream();
+    }
+
+    private static String place(JsonNode object, JsonNode name) {
+        return object.at("/metadata/namespace").asText() + "/" + name.asText();
     }
 
     /** A tenant chooses the name, and someone pastes the flag into a shell. */

@@ -79,14 +79,15 @@ public record Copies(Originals originals) implements ObjectSource {
 
         Desired desired() {
             plan.trace().matched().forEach(rule -> rule.copies().forEach(copy -> gather(rule, copy)));
-            // Roles come before their bindings, and a lower ancestor never takes the room of a higher one.
+            // A lower ancestor never takes the room of a higher one. Each one's Roles come first, and then their
+            // bindings.
             offers.entrySet().stream()
                     .filter(each -> !each.getValue().copy.fromAncestors() || !reserved.contains(each.getKey()))
                     .filter(each -> !Desired.isAmong(each.getKey(), held))
                     .map(Map.Entry::getValue)
-                    .sorted(Comparator.<Offer, Boolean>comparing(
-                                    offer -> !offer.copy.kind().equals(Kind.ROLE))
-                            .thenComparing(offer -> -offer.height)
+                    .sorted(Comparator.<Offer>comparingInt(offer -> -offer.height)
+                            .thenComparing(offer ->
+                                    -List.of(Kind.ROLE_BINDING, Kind.ROLE).indexOf(offer.copy.kind()))
                             .thenComparing(offer -> offer.copy.kind())
                             .thenComparing(offer -> offer.original.name()))
                     .toList()

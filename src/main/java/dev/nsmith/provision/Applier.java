@@ -68,11 +68,12 @@ public final class Applier {
         try {
             return cluster.create(write.resource(), write.body());
         } catch (ApiException e) {
-            if (!e.isTransient()) {
-                ObjectNode old = write.live().deepCopy();
-                old.withObjectProperty("metadata")
-                        .retain("name", "namespace", "labels", "annotations", "ownerReferences");
+            ObjectNode old = write.live().deepCopy();
+            old.withObjectProperty("metadata").retain("name", "namespace", "labels", "annotations", "ownerReferences");
+            try {
                 cluster.create(write.resource(), old);
+            } catch (ApiException also) {
+                e.addSuppressed(also);
             }
             throw e;
         }

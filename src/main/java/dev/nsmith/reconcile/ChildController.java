@@ -35,6 +35,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -43,9 +44,6 @@ import org.slf4j.LoggerFactory;
 /** Makes the namespace of each ChildNamespace. It takes one name at a time, which is what keeps them to their caps. */
 final class ChildController implements Subscription {
     private static final Logger LOG = LoggerFactory.getLogger(ChildController.class);
-
-    /** For one that is refused: no event tells that a name is free, or that a cap has room. */
-    private static final Duration RECHECK = Duration.ofSeconds(5);
 
     private final Sync sync;
     private final Caches caches;
@@ -93,8 +91,11 @@ final class ChildController implements Subscription {
     }
 
     private void changed(@Nullable ChildNamespace before, @Nullable ChildNamespace after) {
-        // What a new list lacks went unseen.
-        if (before != null && after == null && watch.status() == CacheStatus.SYNCED) {
+        // What a new list lacks went unseen, and one that goes with its parent was not meant to.
+        if (before != null
+                && after == null
+                && watch.status() == CacheStatus.SYNCED
+                && Stream.ofNullable(caches.get(before.parent())).anyMatch(parent -> !parent.terminating())) {
             deleter.sawGo(before);
         }
         queue.add(requireNonNull(after == null ? before : after).name());
@@ -107,26 +108,42 @@ final class ChildController implements Subscription {
         List<ChildNamespace> children = byName.find(name)
                 .sorted(Comparator.comparing(ChildNamespace::created).thenComparing(ChildNamespace::parent))
                 .toList();
-        deleter.followUp(name, facts(name), children).ifPresent(delay -> queue.addAfter(name, delay));
+        deleter.followUp(name, facts(List.of()), children).ifPresent(delay -> queue.addAfter(name, delay));
         boolean waiting = false;
         for (ChildNamespace child : children) {
-            waiting |= !child.terminating() && reconcile(child).reason().equals("WaitingForObjects");
+            waiting |= !child.terminating() && reconcile(child);
         }
+        // No event tells that its objects are there, or that a cap has room.
+
         return waiting ? WorkQueue.Result.RETRY : WorkQueue.Result.DONE;
     }
 
-    /** With this namespace as it is stored now, since the cache may not have our own last write. */
-    private Facts facts(String name) {
-        Namespace live = Syntax.isNamespaceName(name) && !caches.settings().excludes(name)
-                ? sync.cluster().namespace(name).orElse(null)
-                : null;
+    /** With these namespaces as they are stored now, since the cache may not have our own last write. */
+    private Facts facts(List<String> live) {
+        Map<String, Optional<Namespace>> read = live.stream()
+                .filter(name ->
+                        Syntax.isNamespaceName(name) && !caches.settings().excludes(name))
+                .distinct()
+                .collect(Collectors.toMap(name -> name, sync.cluster()::namespace));
         return caches.facts(rules.current())
-                .withTree(caches.withLookup(each -> each.equals(name) ? live : caches.get(each)));
+                .withTree(caches.withLookup(name -> read.getOrDefault(name, Optional.ofNullable(caches.get(name)))
+                        .orElse(null)));
     }
 
-    private ReadyCondition reconcile(ChildNamespace child) {
-        Facts facts = facts(child.name());
-        Namespace namespace = facts.tree().get(child.name());
+    /** Returns whether it still waits for something. The many that the cache refuses cost no request. */
+    private boolean reconcile(ChildNamespace child) {
+        Facts cached = facts(List.of());
+        boolean mayCreate = caches.get(child.name()) == null
+                && !child.isExpired(cached.now())
+                && (!child.namespaceUid().isEmpty()
+                        || new ChildGuard(child, cached).check().isEmpty());
+        Facts facts = mayCreate ? facts(List.of(child.name(), child.parent())) : cached;
+        Namespace namespace = Optional.ofNullable(facts.tree().get(child.name()))
+                .map(caches::whole)
+                .orElse(null);
+        if (namespace != null && namespace.abridged()) {
+            return true;
+        }
         ObjectNode status = child.status() instanceof ObjectNode stored ? stored.deepCopy() : Json.object();
         status.remove("expiresAt");
         child.expiresAt().ifPresent(end -> status.put("expiresAt", end.toString()));
@@ -144,15 +161,13 @@ final class ChildController implements Subscription {
             }
             ready = new ReadyCondition(false, "Refused", e.getMessage());
         }
-        if (!ready.ready() && !(namespace == null && child.isExpired(facts.now()))) {
-            queue.addAfter(child.name(), RECHECK);
-        }
+
         child.expiresAt()
                 .filter(facts.now()::isBefore)
                 .ifPresent(end -> queue.addAfter(
                         child.name(), Duration.between(facts.now(), end).plusMillis(1)));
         store(child, ready.into(status, child.generation(), child.status(), facts.now()));
-        return ready;
+        return !ready.ready() && !(namespace == null && child.isExpired(facts.now()));
     }
 
     private ReadyCondition expire(ChildNamespace child, Facts facts) {
@@ -166,7 +181,7 @@ final class ChildController implements Subscription {
 
     private ReadyCondition create(ChildNamespace child, Facts facts, ObjectNode status) {
         ChildGuard guard = new ChildGuard(child, facts, this::descendants);
-        // The cache alone refuses the many that wait, with no list.
+
         Optional<ChildGuard.Refusal> refusal =
                 new ChildGuard(child, facts).check().or(guard::check);
         if (refusal.isPresent()) {
@@ -264,14 +279,14 @@ final class ChildController implements Subscription {
                         caches.generationsBelow(top).stream().flatMap(List::stream),
                         sync
                                 .cluster()
-                                .reading(Shape.of("name", "deletionTimestamp").under("metadata"))
+                                .reading(Shape.of("name").under("metadata"))
                                 .list(
                                         Resource.NAMESPACES,
                                         "",
                                         Keys.treeLabel(top).name(),
                                         Namespace::from)
                                 .stream())
-                .filter(below -> !below.terminating() && !below.name().equals(top))
+                .filter(below -> !below.name().equals(top))
                 .map(Namespace::name)
                 .distinct()
                 .count();

@@ -78,7 +78,9 @@ final class ChildDeleter implements Subscription {
      * @param present the ChildNamespaces of that name
      */
     Optional<Duration> followUp(String name, Facts facts, List<ChildNamespace> present) {
-        Namespace namespace = facts.tree().get(name);
+        Namespace namespace = Optional.ofNullable(facts.tree().get(name))
+                .map(facts.tree()::whole)
+                .orElse(null);
         String uid = namespace == null || namespace.terminating() ? null : namespace.get(Keys.BORN_OF);
         // One that is applied again adopts the namespace, which ends the matter.
         boolean claimed = namespace != null
@@ -96,6 +98,12 @@ final class ChildDeleter implements Subscription {
             return Optional.empty();
         }
         Gone seen = gone.get(uid);
+        if (seen != null && !facts.tree().isLeaf(name)) {
+            // Its children may be going too. Its own wait begins when the last has.
+            gone.put(uid, new Gone(seen.child, facts.now().plus(RECHECK).plus(wait)));
+            report(namespace, "is deleted once it has no children; apply the ChildNamespace again to keep it");
+            return Optional.of(RECHECK);
+        }
         if (seen != null && facts.now().isBefore(seen.due)) {
             report(
                     namespace,
@@ -103,11 +111,16 @@ final class ChildDeleter implements Subscription {
                             + "; apply the ChildNamespace again before then to keep it");
             return Optional.of(Duration.between(facts.now(), seen.due).plusMillis(1));
         }
-        Optional<String> obstacle = seen == null
-                ? Optional.of("nsmith did not see that go with deletionPolicy: Delete")
-                : delete(seen.child, namespace, facts, Optional::isEmpty);
-        obstacle.ifPresent(why -> report(namespace, "stays, since " + why));
-        return seen != null && obstacle.isPresent() ? Optional.of(RECHECK) : Optional.empty();
+        if (seen != null) {
+            // An obstacle is final, or the namespace would go without warning on the day that this is lifted.
+            delete(seen.child, namespace, facts, Optional::isEmpty)
+                    .ifPresent(why -> report(namespace, "stays, since " + why));
+            gone.remove(uid);
+            reported.put(name, EventRecorder.InvolvedObject.of(namespace));
+        } else if (!EventRecorder.InvolvedObject.of(namespace).equals(reported.get(name))) {
+            report(namespace, "stays, since nsmith did not see that go with deletionPolicy: Delete");
+        }
+        return Optional.empty();
     }
 
     @Override

@@ -6,12 +6,14 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.nsmith.caches.Caches;
 import dev.nsmith.caches.QuotaUsage;
 import dev.nsmith.cluster.Cluster;
+import dev.nsmith.cluster.Selection;
 import dev.nsmith.cluster.Watch;
 import dev.nsmith.controller.WorkQueue;
 import dev.nsmith.hierarchy.Position;
 import dev.nsmith.hierarchy.TreeQuota;
 import dev.nsmith.metrics.Metrics;
 import dev.nsmith.model.CacheStatus;
+import dev.nsmith.model.Kind;
 import dev.nsmith.model.Namespace;
 import dev.nsmith.model.Quantities;
 import dev.nsmith.util.Json;
@@ -25,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -37,24 +40,34 @@ public final class QuotaCounter implements Subscription {
     private final Cluster cluster;
     private final Caches caches;
     private final Watch<QuotaUsage> usages;
+
+    /** Kubernetes deletes a terminating namespace's quota, though a finalizer may keep what that counted. */
+    private final Map<String, QuotaUsage> lastCounts = new ConcurrentHashMap<>();
+
     private final WorkQueue<List<String>> queue;
     private final Subscription listening;
 
-    public QuotaCounter(Cluster cluster, Metrics metrics, Caches caches, Watch<QuotaUsage> usages) {
+    public QuotaCounter(Cluster cluster, Metrics metrics, Caches caches) {
         this.cluster = cluster;
         this.caches = caches;
-        this.usages = usages;
+
+        // Listed anew for each term, so that it is no older than what the last leader settled.
+        this.usages = cluster.watch(
+                Selection.all(Kind.QUOTA).named(TreeQuota.COUNTER.name()).labelled(TreeQuota.COUNTER_LABEL),
+                QuotaUsage::from);
         this.queue = new WorkQueue<>("tree-quotas", 2, metrics, this::count);
         this.listening = Subscription.all(List.of(
                 caches.quotaWatch()
                         .store()
                         .listen((before, after) -> Stream.ofNullable(after).forEach(this::request)),
-                usages.store()
-                        .listen((before, after) -> over(caches.get(
-                                requireNonNull(after == null ? before : after).namespace()))),
-                caches.namespaceWatch()
-                        .store()
-                        .listen((before, after) -> Stream.of(before, after).forEach(this::over)),
+                usages,
+                usages.store().listen(this::usageChanged),
+                caches.namespaceWatch().store().listen((before, after) -> {
+                    if (before != null && after == null) {
+                        lastCounts.remove(before.name());
+                    }
+                    Stream.of(before, after).forEach(this::over);
+                }),
                 usages.onStatusChange(this::everything),
                 caches.onGeneralChange(this::everything)));
         everything();
@@ -68,6 +81,12 @@ public final class QuotaCounter implements Subscription {
 
     private void everything() {
         caches.quotaWatch().store().all().forEach(this::request);
+    }
+
+    private void usageChanged(@Nullable QuotaUsage before, @Nullable QuotaUsage after) {
+        String name = requireNonNull(after == null ? before : after).namespace();
+        lastCounts.compute(name, (unused, old) -> after == null && caches.get(name) != null ? before : null);
+        over(caches.get(name));
     }
 
     private void over(@Nullable Namespace namespace) {
@@ -124,7 +143,11 @@ public final class QuotaCounter implements Subscription {
                         .toList();
         Map<String, BigDecimal> used = new TreeMap<>(quota.hard());
         used.replaceAll((resource, limit) -> members.stream()
-                .flatMap(member -> usageOf.apply(member.name()).stream())
+                .flatMap(member -> usageOf
+                        .apply(member.name())
+                        .or(() -> Optional.ofNullable(lastCounts.get(member.name()))
+                                .filter(last -> member.terminating()))
+                        .stream())
                 .map(usage -> usage.used().getOrDefault(resource, BigDecimal.ZERO))
                 .reduce(BigDecimal.ZERO, BigDecimal::add));
         List<String> uncounted = members.stream()

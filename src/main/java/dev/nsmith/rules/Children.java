@@ -27,6 +27,12 @@ public record Children(Template prefix, int max, List<Key> allowedKeys) {
         if (!Syntax.isNamespaceName(KeySyntax.sample(prefix) + "x")) {
             field.get("prefix").error("cannot start a namespace's name; use a-z, 0-9 and -");
         }
+        if (field.get("prefix").json().isTextual()
+                && field.get("prefix").json().asText().isEmpty()) {
+            field.get("prefix")
+                    .warn(
+                            "is empty, so tenants choose any name, and with it the rules that match and a label NAME=true");
+        }
         int max = field.get("max").integer(100);
         if (max < 0) {
             field.get("max").error("cannot be negative");

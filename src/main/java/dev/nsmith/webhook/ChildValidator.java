@@ -13,6 +13,7 @@ import dev.nsmith.model.Syntax;
 import dev.nsmith.plan.Facts;
 import dev.nsmith.util.Shape;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -43,7 +44,9 @@ public record ChildValidator(Cluster cluster, Supplier<Facts> facts, BiFunction<
         String creator = old == null ? review.userInfo().path("username").asText() : old.creator();
         ChildGuard guard = new ChildGuard(child.createdBy(creator), live(child, lookups));
         Optional<ChildGuard.Refusal> refusal =
-                old == null ? guard.check() : old.keys().equals(child.keys()) ? Optional.empty() : guard.checkKeys();
+                old == null || (old.isExpired(Instant.now()) && !child.isExpired(Instant.now()))
+                        ? guard.check()
+                        : old.keys().equals(child.keys()) ? Optional.empty() : guard.checkKeys();
         if (refusal.isPresent()
                 && !(refusal.get().lacksSetUp()
                         && lookups.allows(Trust.ADMINISTER).orElse(false))) {

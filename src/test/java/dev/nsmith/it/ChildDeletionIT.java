@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.UUID;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
@@ -92,6 +93,11 @@ class ChildDeletionIT {
                 .allSatisfy(who -> assertThat(
                                 who.label("a-leaf", "nsmith.dev/born-of=x").message())
                         .contains("only nsmith's own create"));
+        assertThat(nsmith.patch(
+                                path("other"),
+                                "{metadata: {ownerReferences: [{apiVersion: v1, kind: Namespace, name: gone, uid: x}]}}")
+                        .message())
+                .contains("may not change the owners");
         assertThat(nsmith.annotate("a-moved", "nsmith.dev/born-under=other/x").succeeded())
                 .isFalse();
         assertThat(api.createNamespace("a-copy", "nsmith.dev/born-of=x").labels())
@@ -118,17 +124,8 @@ class ChildDeletionIT {
             Set<String> history = new TreeSet<>(random.ints(random.nextInt(3), 0, 6)
                     .mapToObj(List.of("move", "parent", "protect", "restore", "retain", "label")::get)
                     .toList());
-            history.stream()
-                    .filter(step -> !(step.equals("restore") && history.size() > 1))
-                    .forEach(step -> take(step, name));
-            if (!adopted
-                    && Set.of("label")
-                            .containsAll(
-                                    history.size() > 1
-                                            ? history.stream()
-                                                    .filter(step -> !step.equals("restore"))
-                                                    .toList()
-                                            : history)) {
+            history.forEach(step -> take(step, name));
+            if (!adopted && Set.of("label").containsAll(history)) {
                 doomed.add(name);
             }
             if (history.contains("retain") || random.nextBoolean()) {
@@ -159,8 +156,10 @@ class ChildDeletionIT {
         serve.start();
         awaitEvent("unseen", "did not see that go");
         api.delete(pathOf("orphan-parent", "orphan"));
-        awaitEvent("orphan", "it is an orphan");
+        awaitEvent("orphan", "it stays");
 
+        Hierarchies.child(api, "orphan-parent", "top");
+        awaitOneMoreDeletion("after-its-parent-is-back");
         api.delete(DEFINITION);
         await().until(() -> !api.exists(DEFINITION));
         cluster.install(FEATURES, "--allow-delete-children");
@@ -219,15 +218,12 @@ class ChildDeletionIT {
             case "retain" -> api.patch(pathOf("top", name), "{spec: {deletionPolicy: Retain}}");
             case "label" -> api.label(name, "harmless=x");
             default -> {
+                // Past the webhook, which would drop the mark, so that only its UID tells it from the first.
                 ObjectNode backup = (ObjectNode) api.namespace(name);
-                backup.withObjectProperty("metadata").retain("name", "labels", "annotations");
-                // So that the backup, and not a new namespace, takes the name.
-                cluster.applyRule("pause", "{includeNames: [^top$], priority: 1, children: {max: 0}}");
-                api.purgeNamespace(name);
-                api.create(backup.remove(List.of("spec", "status")));
-                api.delete(Api.RULES + "/pause");
-                await().until(() ->
-                        api.attempt().dryRun().create(child("top", "probe", "")).succeeded());
+                backup.withObjectProperty("metadata")
+                        .put("uid", UUID.randomUUID().toString())
+                        .remove(List.of("resourceVersion", "managedFields"));
+                cluster.controlPlane().store("/registry/namespaces/" + name, backup);
             }
         }
     }

@@ -173,6 +173,8 @@ class ChildNamespaceIT {
         cluster.audit().awaitQuiet();
         assertThat(api.list(Api.NAMESPACES + "?labelSelector=cap.tree.nsmith.dev/depth"))
                 .hasSize(6);
+        api.patch(path("cap-a-twin"), "{metadata: {finalizers: [example.com/stuck]}}");
+        api.delete(path("cap-a-twin"));
         assertThat(ann.create(child("cap-a", "cap-a-more", "")).message()).contains("allows 5 namespaces below cap");
         children.storePastTheWebhook("cap-a", "cap-a-more", "");
         children.awaitState("cap-a", "cap-a-more", "CapReached");

@@ -51,6 +51,7 @@ class HncImportIT {
                 .contains(
                         "shop allows cascading deletion",
                         "the anchor acme/alone is left out",
+                        "RoleBinding shop/borrowed is not copied",
                         "limitranges are not copied: their mode is Ignore");
         String[] flags = imported.err()
                 .lines()
@@ -153,6 +154,9 @@ class HncImportIT {
                     + ", name: hrq.hnc.x-k8s.io, labels: {hnc.x-k8s.io/hrq: 'true'}}, spec: {hard: {pods: '9'}}}");
         }
         api.create("{apiVersion: v1, kind: ConfigMap, metadata: {namespace: acme, name: private}}");
+        api.create(
+                "{" + RBAC
+                        + ", kind: RoleBinding, metadata: {namespace: shop, name: borrowed}, roleRef: {kind: Role, name: pods}}");
         api.create(
                 "{apiVersion: v1, kind: Secret, metadata: {namespace: acme, name: not-for-shop, annotations: {propagate.hnc.x-k8s.io/treeSelect: '!shop'}}}");
         api.create("""

@@ -255,6 +255,8 @@ class SecretCopiesIT {
         api.delete(secret("tree"));
         api.create(source.formatted("other", "tree", "nsmith.dev/share: 'true'", "second-password"));
         furniture.awaitEvent("tree-low", "Warning ProvisioningFailed");
+        furniture.awaitEvent("tree-low", "Warning Conflict");
+        cluster.audit().awaitQuiet();
         awaitData("tree-low", "password", "first-password");
     }
 

@@ -155,6 +155,11 @@ class TreeQuotaIT {
         move(api, "unit", "new-org");
         awaitUsed("new-org", "requests.storage", "4Gi");
         awaitUsed("org", "requests.storage", "3Gi");
+        // No controller lifts its claims' finalizers, so they outlive its quota.
+        api.delete(Hierarchies.path("unit-a"));
+        furniture.awaitGone(counter("unit-a"));
+        cluster.audit().awaitQuiet();
+        assertThat(used("new-org", "requests.storage")).isEqualTo("4Gi");
         api.delete(quotaIn("org"));
         furniture.awaitGone(counter("aside"));
     }
@@ -200,10 +205,12 @@ class TreeQuotaIT {
                             + "}");
             await().until(() -> api.attempt().create(POD.formatted("busy")).succeeded() && service.connections() > 0);
             AtomicInteger admitted = new AtomicInteger();
+            AtomicInteger exceeded = new AtomicInteger();
 
             Api.inParallel(200, index -> {
-                if (api.attempt().create(POD.formatted("busy-" + index % 10)).succeeded()
-                        && admitted.incrementAndGet() == 25) {
+                Reply reply = api.attempt().create(POD.formatted("busy-" + index % 10));
+                exceeded.addAndGet(reply.message().contains("exceeded TreeQuota") ? 1 : 0);
+                if (reply.succeeded() && admitted.incrementAndGet() == 25) {
                     assertThat(List.of(leader, other))
                             .allMatch(replica -> replica.metric("nsmith_admissions_total", "allowed") > 0);
                     leader.kill();
@@ -211,6 +218,7 @@ class TreeQuotaIT {
             });
 
             assertThat(leader.isAlive()).isFalse();
+            assertThat(exceeded).hasPositiveValue();
             assertThat(api.list("/api/v1/pods")).hasSizeBetween(25, 60);
             await().atMost(Duration.ofSeconds(90)).until(() -> {
                 api.attempt().create(POD.formatted("busy-" + admitted.incrementAndGet() % 10));
