@@ -11,6 +11,7 @@ public final class ApiException extends RuntimeException {
 
     private final int code;
     private final boolean stale;
+    private final boolean afterWrites;
     private final Duration retryAfter;
     private final transient JsonNode causes;
 
@@ -19,7 +20,13 @@ public final class ApiException extends RuntimeException {
     }
 
     ApiException(int code, String message, boolean stale, Duration retryAfter, JsonNode causes) {
+        this(code, message, stale, false, retryAfter, causes);
+    }
+
+    private ApiException(
+            int code, String message, boolean stale, boolean afterWrites, Duration retryAfter, JsonNode causes) {
         super(message);
+        this.afterWrites = afterWrites;
         this.code = code;
         this.stale = stale;
         this.retryAfter = retryAfter;
@@ -34,6 +41,15 @@ public final class ApiException extends RuntimeException {
     /** For a write that is put off because a cache was found to be behind, which the server would call a conflict. */
     public static ApiException stale(String message) {
         return new ApiException(409, message);
+    }
+
+    /** This refusal, of a request whose preparation has written already. The note says what became of that. */
+    public ApiException afterWrites(String note) {
+        return new ApiException(code, getMessage() + "; " + note, stale, true, retryAfter, causes);
+    }
+
+    public boolean isAfterWrites() {
+        return afterWrites;
     }
 
     @Override

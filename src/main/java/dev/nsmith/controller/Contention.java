@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Notices that the same change keeps being made to one object, which means that something keeps undoing it. */
 public final class Contention {
@@ -22,7 +23,8 @@ public final class Contention {
     private static final Duration MEMORY = Duration.ofSeconds(15);
     private static final Duration LONGEST_PAUSE = Duration.ofMinutes(5);
 
-    private record Streak(int change, int count, Instant last) {
+    private record Streak(
+            int change, int count, Instant last, @Nullable RuntimeException failure) {
         boolean isContested() {
             return count >= FREE_REPEATS;
         }
@@ -48,16 +50,30 @@ public final class Contention {
     }
 
     /** Notes a change, which is compared by its hash code. Returns true when this one makes it a conflict. */
-    public synchronized boolean made(String object, Object change) {
+    public boolean made(String object, Object change) {
+        return count(object, change, null);
+    }
+
+    /** Notes a try that wrote and then failed. Its own events ask for the next, so it must back off too. */
+    public void failed(String object, Object change, RuntimeException failure) {
+        count(object, change, failure);
+    }
+
+    /** What the last try at this change failed with, if it did. */
+    public synchronized Optional<RuntimeException> failure(String object, Object change) {
+        return streak(object, change).map(Streak::failure);
+    }
+
+    private synchronized boolean count(String object, Object change, @Nullable RuntimeException failure) {
         Instant now = clock.instant();
         if (now.isAfter(nextCleanUp)) {
             streaks.values().removeIf(streak -> streak.isOver(now));
             nextCleanUp = now.plus(MEMORY);
         }
         Streak next = new Streak(
-                change.hashCode(), streak(object, change).map(Streak::count).orElse(0) + 1, now);
+                change.hashCode(), streak(object, change).map(Streak::count).orElse(0) + 1, now, failure);
         streaks.put(object, next);
-        if (next.isContested()) {
+        if (next.isContested() && failure == null) {
             metrics.conflicted();
         }
         return next.count() == FREE_REPEATS;

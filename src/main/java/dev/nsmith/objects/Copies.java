@@ -79,13 +79,14 @@ public record Copies(Originals originals) implements ObjectSource {
 
         Desired desired() {
             plan.trace().matched().forEach(rule -> rule.copies().forEach(copy -> gather(rule, copy)));
-            // A lower ancestor never takes the room of a higher one. Each one's Roles come first, and then their
-            // bindings.
+            // A lower ancestor never takes the room of a higher one, and a binding comes after its Role.
             offers.entrySet().stream()
                     .filter(each -> !each.getValue().copy.fromAncestors() || !reserved.contains(each.getKey()))
                     .filter(each -> !Desired.isAmong(each.getKey(), held))
                     .map(Map.Entry::getValue)
-                    .sorted(Comparator.<Offer>comparingInt(offer -> -offer.height)
+                    .sorted(Comparator.<Offer, Boolean>comparing(offer -> !offer.copy.fromAncestors()
+                                    && offer.copy.kind().equals(Kind.ROLE_BINDING))
+                            .thenComparing(offer -> -offer.height)
                             .thenComparing(offer ->
                                     -List.of(Kind.ROLE_BINDING, Kind.ROLE).indexOf(offer.copy.kind()))
                             .thenComparing(offer -> offer.copy.kind())
@@ -170,7 +171,6 @@ public record Copies(Originals originals) implements ObjectSource {
                                 own,
                                 plan.facts().owner(rule),
                                 rule.prune() ? DesiredObject.Upkeep.REPAIR_AND_PRUNE : DesiredObject.Upkeep.REPAIR,
-
                                 // A tenant above must not get to replace what someone keeps here.
                                 (rule.adopt() || locked) && !offer.copy.fromAncestors()));
             }

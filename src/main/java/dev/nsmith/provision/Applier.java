@@ -16,8 +16,9 @@ import java.util.List;
 public final class Applier {
     private Applier() {}
 
-    /** Returns the change as the server made it. */
-    public static ObjectChange apply(ObjectAction.Write write, Cluster cluster) {
+    /** Returns the change as the server made it. {@code confirm} runs before each request, and throws to stop it. */
+    public static ObjectChange apply(ObjectAction.Write write, Cluster unconfirmed, Runnable confirm) {
+        Cluster cluster = unconfirmed.gated(confirm);
         Resource resource = write.resource();
         ObjectNode stored = switch (write.verb()) {
             case CREATE -> cluster.create(resource, write.body());
@@ -34,7 +35,8 @@ public final class Applier {
                 // Where it can be asked, the server first shows that it would take the new one.
                 dryRun(write, cluster);
                 cluster.delete(resource, write.live());
-                yield createOrPutBack(write, cluster);
+                // Once the old one is gone, no second thought may leave its place empty.
+                yield createOrPutBack(write, unconfirmed);
             }
         };
         // So that a restart knows it without a write.
@@ -73,9 +75,9 @@ public final class Applier {
             try {
                 cluster.create(write.resource(), old);
             } catch (ApiException also) {
-                e.addSuppressed(also);
+                throw e.afterWrites("the old one is deleted, and could not be put back");
             }
-            throw e;
+            throw e.afterWrites("the old one was put back");
         }
     }
 

@@ -8,6 +8,7 @@ import dev.nsmith.util.Subscription;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
@@ -68,15 +69,27 @@ final class LeaderGate implements Sync.Gate, Subscription {
         String name = result.stored.name();
         // By UID, since a namespace that is made anew has had no fight yet.
         String id = result.stored.uid() + " " + target;
-        if (!contention.allows(
-                id,
-                goal,
-                () -> result.problems.add(Contention.problem(owner, target)),
-                pause -> requeue.accept(name, pause))) {
+        Optional<RuntimeException> refusal = contention.failure(id, goal);
+        Runnable report = () -> {
+            if (refusal.isEmpty()) {
+                result.problems.add(Contention.problem(owner, target));
+            }
+        };
+        if (!contention.allows(id, goal, report, pause -> requeue.accept(name, pause))) {
+            if (refusal.isPresent()) {
+                throw refusal.get();
+            }
             return false;
         }
         Runnable counted = () -> {
-            write.run();
+            try {
+                write.run();
+            } catch (ApiException e) {
+                if (e.isAfterWrites() && !e.isStale()) {
+                    contention.failed(id, goal, e);
+                }
+                throw e;
+            }
             contention.made(id, goal);
         };
         Late last = late.computeIfPresent(

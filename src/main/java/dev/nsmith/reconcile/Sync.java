@@ -125,7 +125,7 @@ public record Sync(
 
     private ObjectChange send(ObjectAction.Write write, Consumer<ObjectAction.Write> confirm) {
         try {
-            return Applier.apply(write, cluster.gated(() -> confirm.accept(write)));
+            return Applier.apply(write, cluster, () -> confirm.accept(write));
         } catch (ApiException e) {
             if (!e.isStale()) {
                 metrics.failed("objects");
@@ -135,26 +135,8 @@ public record Sync(
     }
 
     private boolean attempt(ObjectAction.Write write, Runnable apply, SyncResult result) {
-        AtomicReference<ApiException> refusal = new AtomicReference<>();
-        // A refused replacement is put back, and its events ask for another try. So the gate counts it, and backs off.
-        Runnable counted = write.verb() != ObjectAction.Verb.REPLACE
-                ? apply
-                : () -> {
-                    try {
-                        apply.run();
-                    } catch (ApiException e) {
-                        if (e.isStale()) {
-                            throw e;
-                        }
-                        refusal.set(e);
-                    }
-                };
         try {
-            boolean passed = gate.pass(result, write.owner(), write.id().toString(), write.goal(), counted);
-            if (refusal.get() != null) {
-                throw refusal.get();
-            }
-            return passed;
+            return gate.pass(result, write.owner(), write.id().toString(), write.goal(), apply);
         } catch (ApiException e) {
             result.failed(write, e);
             return false;

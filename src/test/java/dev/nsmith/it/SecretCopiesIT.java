@@ -255,9 +255,20 @@ class SecretCopiesIT {
         api.delete(secret("tree"));
         api.create(source.formatted("other", "tree", "nsmith.dev/share: 'true'", "second-password"));
         furniture.awaitEvent("tree-low", "Warning ProvisioningFailed");
-        furniture.awaitEvent("tree-low", "Warning Conflict");
+        // Each try asks for the next, so only backing off ends them.
         cluster.audit().awaitQuiet();
         awaitData("tree-low", "password", "first-password");
+        assertThat(furniture.events("tree-low")).doesNotContain("Warning Conflict");
+        await().untilAsserted(() -> assertThat(
+                        api.get(Api.RULES + "/shared").path("status").toString())
+                .contains("the old one was put back"));
+
+        api.patch(
+                "/apis/admissionregistration.k8s.io/v1/validatingadmissionpolicies/opaque",
+                "{spec: {validations: [{expression: \"request.namespace != 'tree-low'\"}]}}");
+        await().untilAsserted(() -> assertThat(Hierarchies.events(api, "tree-low"))
+                .anyMatch(event -> event.contains("could not be put back")));
+        api.delete("/apis/admissionregistration.k8s.io/v1/validatingadmissionpolicybindings/opaque");
     }
 
     @Test

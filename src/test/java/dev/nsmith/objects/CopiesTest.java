@@ -92,6 +92,22 @@ class CopiesTest {
     }
 
     @Test
+    void aNamedBindingFindsItsRoleAmongWhatThatNamespaceShares() {
+        String rbac = "apiVersion: rbac.authorization.k8s.io/v1";
+        world.rule(
+                "r",
+                "{selector: {}, copy: [{%s, kind: RoleBinding, name: devs, from: top}, {%<s, kind: Role, fromAncestors: true, selector: {}}]}"
+                        .formatted(rbac));
+
+        assertThat(sourcesOf(
+                        Trees.parse(
+                                "{%s, kind: RoleBinding, metadata: {namespace: top, name: devs}, roleRef: {kind: Role, name: dev}}"
+                                        .formatted(rbac)),
+                        Trees.parse("{%s, kind: Role, metadata: {namespace: top, name: dev}}".formatted(rbac))))
+                .isEqualTo(Map.of("devs", "top", "dev", "top"));
+    }
+
+    @Test
     void aRuleThatHoldsPodsWaitsForAMissingSource() {
         world.rule(
                         "r",
