@@ -9,6 +9,8 @@ import java.util.Optional;
 
 /** What keeps the namespace of an expired or deleted ChildNamespace from being deleted. Any doubt does. */
 public final class ChildDeletion {
+    public static final String HAS_CHILDREN = "it has children";
+
     private ChildDeletion() {}
 
     /** Empty if it may go. The plan, the UID of the CRD and whether it has children must all be from live reads. */
@@ -33,8 +35,6 @@ public final class ChildDeletion {
         if (namespace.get(Keys.PROTECTED) != null || plan.after().get(Keys.PROTECTED) != null) {
             return Optional.of("it is protected");
         }
-        return hasChildren || !namespace.has(Keys.ROLE_LABEL, "leaf")
-                ? Optional.of("it has children")
-                : Optional.empty();
+        return hasChildren || !namespace.has(Keys.ROLE_LABEL, "leaf") ? Optional.of(HAS_CHILDREN) : Optional.empty();
     }
 }

@@ -26,6 +26,8 @@ import org.jspecify.annotations.Nullable;
  * @param descendants how many namespaces lie below one, terminating ones included: a finalizer can keep one, and all that it holds
  */
 public record ChildGuard(ChildNamespace child, Facts facts, ToIntFunction<String> descendants) {
+    public static final String CAP_REACHED = "CapReached";
+
     /** With the reason that the condition Ready gives. */
     public record Refusal(String reason, String message) {
         /** Whether what is missing may be further down in the same file. */
@@ -126,7 +128,7 @@ public record ChildGuard(ChildNamespace child, Facts facts, ToIntFunction<String
             if (policy != null
                     && descendants.applyAsInt(above) >= policy.children().max()) {
                 return refuse(
-                        "CapReached",
+                        CAP_REACHED,
                         "rule " + policy.rule() + " allows "
                                 + Text.count(policy.children().max(), "namespace") + " below " + above
                                 + "; delete one first");

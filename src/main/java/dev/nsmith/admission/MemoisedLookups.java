@@ -12,7 +12,6 @@ final class MemoisedLookups {
     private final Lookups server;
     private final Map<ResourceAttributes, Optional<Boolean>> reviews = new HashMap<>();
     private final Map<String, Optional<Namespace>> namespaces = new HashMap<>();
-
     private final Map<String, Namespace> wholes = new HashMap<>();
 
     MemoisedLookups(Lookups server) {

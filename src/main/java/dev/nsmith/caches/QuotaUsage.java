@@ -23,7 +23,9 @@ public record QuotaUsage(
     public static final Resource RESOURCE = Resource.inNamespace("v1", "ResourceQuota", "resourcequotas");
 
     public static Watch<QuotaUsage> watch(Cluster cluster) {
-        return cluster.watch(Selection.all(RESOURCE.kind()).named(TreeQuota.COUNTER.name()), QuotaUsage::from);
+        return cluster.watch(
+                Selection.all(RESOURCE.kind()).named(TreeQuota.COUNTER.name()).labelled(TreeQuota.COUNTER_LABEL),
+                QuotaUsage::from);
     }
 
     public static QuotaUsage from(JsonNode quota) {

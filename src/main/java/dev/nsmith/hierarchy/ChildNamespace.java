@@ -75,6 +75,15 @@ public record ChildNamespace(
         return expiresAt().filter(end -> !now.isBefore(end)).isPresent();
     }
 
+    public boolean isReady() {
+        return status.at("/conditions/0/status").asText().equals("True");
+    }
+
+    /** That of its condition Ready. */
+    public String reason() {
+        return status.at("/conditions/0/reason").asText("Pending");
+    }
+
     /** That of the namespace that was created for it; empty until that is noted. */
     public String namespaceUid() {
         return status.path("namespaceUID").asText("");

@@ -3,14 +3,18 @@ package dev.nsmith.hierarchy;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.nsmith.model.Kind;
 import dev.nsmith.model.Namespace;
+import dev.nsmith.model.Syntax;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -76,7 +80,15 @@ public interface Tree {
         return withLookup(lookup, this::whole);
     }
 
-    /** Also with another way to read an abridged one whole. */
+    /** This tree, with the doubtful names read from the server: each once, and only if it could be a namespace's. */
+    default Tree withLive(Predicate<String> doubtful, Function<String, Optional<Namespace>> reader) {
+        Map<String, Optional<Namespace>> read = new ConcurrentHashMap<>();
+        return withLookup(name -> Syntax.isNamespaceName(name) && doubtful.test(name)
+                ? read.computeIfAbsent(name, reader).orElse(null)
+                : get(name));
+    }
+
+    /** As {@link #withLookup(Function)}, and with another way to read an abridged one whole. */
     default Tree withLookup(Function<String, @Nullable Namespace> lookup, UnaryOperator<Namespace> reader) {
         Tree base = this;
         return new Tree() {

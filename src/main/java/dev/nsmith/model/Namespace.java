@@ -1,10 +1,13 @@
 package dev.nsmith.model;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.nsmith.util.Json;
 import dev.nsmith.util.Text;
 import dev.nsmith.util.TreeReader;
 import java.time.Instant;
 import java.time.format.DateTimeParseException;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -132,5 +135,14 @@ public record Namespace(
         PLACING.forEach(key ->
                 Optional.ofNullable(get(key)).ifPresent(value -> placing.put(key, Text.shorten(value, 253))));
         return new Namespace(name, uid, resourceVersion, created, terminating, placing, true);
+    }
+
+    /** A merge patch that gives these keys the values that they have here, and applies only to this version. */
+    public ObjectNode mergePatch(Collection<Key> changed) {
+        ObjectNode patch = Json.object();
+        ObjectNode metadata = patch.putObject("metadata").put("resourceVersion", resourceVersion);
+        changed.forEach(
+                key -> metadata.withObjectProperty(key.section().field()).put(key.name(), get(key)));
+        return patch;
     }
 }

@@ -17,11 +17,13 @@ import java.util.stream.IntStream;
 /** Compares part of a manifest with the objects that a namespace gets. */
 public final class Subset {
     private final Kind kind;
+    private final JsonNode manifest;
     private final String what;
     private final List<String> differences = new ArrayList<>();
 
     private Subset(DesiredObject object) {
         this.kind = object.kind();
+        this.manifest = object.manifest();
         this.what = object.id().toString();
     }
 
@@ -79,7 +81,7 @@ public final class Subset {
     private String shown(JsonNode value, JsonPointer path) {
         return value.isNull() || value.isMissingNode()
                 ? "none"
-                : Secrets.isValue(kind, path.toString())
+                : Secrets.isHidden(kind, manifest, path.toString())
                         ? Secrets.HIDDEN.asText()
                         : Text.shorten(value.toString(), 300);
     }

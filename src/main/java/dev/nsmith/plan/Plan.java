@@ -12,7 +12,6 @@ import dev.nsmith.model.Kind;
 import dev.nsmith.model.Namespace;
 import dev.nsmith.model.Owner;
 import dev.nsmith.model.Problem;
-import dev.nsmith.util.Json;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -122,11 +121,6 @@ public record Plan(
 
     /** The changes as a merge patch that applies only to the version that was planned. */
     public ObjectNode mergePatch() {
-        ObjectNode patch = Json.object();
-        ObjectNode metadata = patch.putObject("metadata").put("resourceVersion", after.resourceVersion());
-        changes.forEach(
-                change -> metadata.withObjectProperty(change.key().section().field())
-                        .put(change.key().name(), change.to()));
-        return patch;
+        return after.mergePatch(changes.stream().map(Change::key).toList());
     }
 }

@@ -33,7 +33,6 @@ final class OriginalCache implements Originals, Subscription {
     private static final long ROOM_FOR_LARGE = 24 << 20;
 
     private final Cluster cluster;
-
     private final Observer.Listener listener;
     private final Map<Copy, GrantedWatch<Original>> watches = new ConcurrentHashMap<>();
 
@@ -42,7 +41,6 @@ final class OriginalCache implements Originals, Subscription {
 
     OriginalCache(Cluster cluster, Observer.Listener listener) {
         this.cluster = cluster.reading(Shape.OBJECT);
-
         this.listener = listener;
     }
 

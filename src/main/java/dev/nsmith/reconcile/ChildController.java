@@ -18,7 +18,6 @@ import dev.nsmith.model.Keys;
 import dev.nsmith.model.Namespace;
 import dev.nsmith.model.Problem;
 import dev.nsmith.model.Resource;
-import dev.nsmith.model.Syntax;
 import dev.nsmith.objects.Diff;
 import dev.nsmith.objects.ObjectAction;
 import dev.nsmith.plan.Facts;
@@ -35,7 +34,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -51,6 +49,7 @@ final class ChildController implements Subscription {
     private final ChildDeleter deleter;
     private final Watch<ChildNamespace> watch;
     private final Store<ChildNamespace>.Index byName;
+    private final Store<ChildNamespace>.Index byReason;
     private final WorkQueue<String> queue;
     private final Subscription listening;
 
@@ -62,14 +61,18 @@ final class ChildController implements Subscription {
         this.queue = new WorkQueue<>("children", 1, sync.metrics(), this::look);
         this.watch = sync.cluster().watch(Selection.all(ChildNamespace.RESOURCE.kind()), ChildNamespace::from);
         this.byName = watch.store().index(child -> List.of(child.name()));
+        this.byReason = watch.store().index(child -> List.of(child.reason()));
         this.listening = Subscription.all(List.of(
                 watch.store().listen(this::changed),
                 watch.onStatusChange(this::everything),
                 caches.onGeneralChange(this::everything),
                 rules.onChange(this::everything),
-                caches.namespaceWatch()
-                        .store()
-                        .listen((before, after) -> changed(requireNonNull(after == null ? before : after)))));
+                caches.namespaceWatch().store().listen((before, after) -> {
+                    changed(requireNonNull(after == null ? before : after));
+                    if (after == null) {
+                        byReason.find(ChildGuard.CAP_REACHED).forEach(child -> queue.add(child.name()));
+                    }
+                })));
         everything();
     }
 
@@ -108,29 +111,24 @@ final class ChildController implements Subscription {
         List<ChildNamespace> children = byName.find(name)
                 .sorted(Comparator.comparing(ChildNamespace::created).thenComparing(ChildNamespace::parent))
                 .toList();
-        deleter.followUp(name, facts(List.of()), children).ifPresent(delay -> queue.addAfter(name, delay));
+        deleter.followUp(name, facts(deleter.awaits(name) ? List.of(name) : List.of()), children)
+                .ifPresent(delay -> queue.addAfter(name, delay));
         boolean waiting = false;
         for (ChildNamespace child : children) {
             waiting |= !child.terminating() && reconcile(child);
         }
-        // No event tells that its objects are there, or that a cap has room.
-
+        // No event tells that its objects are there, or that a refusal has ended.
         return waiting ? WorkQueue.Result.RETRY : WorkQueue.Result.DONE;
     }
 
     /** With these namespaces as they are stored now, since the cache may not have our own last write. */
     private Facts facts(List<String> live) {
-        Map<String, Optional<Namespace>> read = live.stream()
-                .filter(name ->
-                        Syntax.isNamespaceName(name) && !caches.settings().excludes(name))
-                .distinct()
-                .collect(Collectors.toMap(name -> name, sync.cluster()::namespace));
         return caches.facts(rules.current())
-                .withTree(caches.withLookup(name -> read.getOrDefault(name, Optional.ofNullable(caches.get(name)))
-                        .orElse(null)));
+                .withTree(caches.withLive(
+                        name -> live.contains(name) && !caches.settings().excludes(name), sync.cluster()::namespace));
     }
 
-    /** Returns whether it still waits for something. The many that the cache refuses cost no request. */
+    /** Returns whether it still waits for the same thing. The many that the cache refuses cost no request. */
     private boolean reconcile(ChildNamespace child) {
         Facts cached = facts(List.of());
         boolean mayCreate = caches.get(child.name()) == null
@@ -167,7 +165,10 @@ final class ChildController implements Subscription {
                 .ifPresent(end -> queue.addAfter(
                         child.name(), Duration.between(facts.now(), end).plusMillis(1)));
         store(child, ready.into(status, child.generation(), child.status(), facts.now()));
-        return !ready.ready() && !(namespace == null && child.isExpired(facts.now()));
+        // A new reason brings its own event, and its pauses begin short.
+        return !ready.ready()
+                && ready.reason().equals(child.reason())
+                && !(namespace == null && child.isExpired(facts.now()));
     }
 
     private ReadyCondition expire(ChildNamespace child, Facts facts) {
@@ -181,7 +182,7 @@ final class ChildController implements Subscription {
 
     private ReadyCondition create(ChildNamespace child, Facts facts, ObjectNode status) {
         ChildGuard guard = new ChildGuard(child, facts, this::descendants);
-
+        // The cache alone refuses the many that wait, with no list.
         Optional<ChildGuard.Refusal> refusal =
                 new ChildGuard(child, facts).check().or(guard::check);
         if (refusal.isPresent()) {
@@ -225,17 +226,15 @@ final class ChildController implements Subscription {
         }
         if (edited) {
             Namespace planned = guard.planned(namespace);
-            ObjectNode patch = Json.object();
-            ObjectNode metadata = patch.putObject("metadata").put("resourceVersion", namespace.resourceVersion());
-            namespace
-                    .keysDifferingFrom(planned)
-                    .forEach(key ->
-                            metadata.withObjectProperty(key.section().field()).put(key.name(), planned.get(key)));
-            sync.cluster().patch(Resource.NAMESPACES, "", child.name(), patch);
+            sync.cluster()
+                    .patch(
+                            Resource.NAMESPACES,
+                            "",
+                            child.name(),
+                            planned.mergePatch(namespace.keysDifferingFrom(planned)));
             put(child.keys(), status);
         }
-        boolean wasReady = child.status().at("/conditions/0/status").asText().equals("True");
-        return (wasReady ? Optional.<String>empty() : lacking(namespace, facts))
+        return (child.isReady() ? Optional.<String>empty() : lacking(namespace, facts))
                 .map(what -> new ReadyCondition(
                         false,
                         "WaitingForObjects",

@@ -59,6 +59,10 @@ final class ChildDeleter implements Subscription {
         }
     }
 
+    boolean awaits(String name) {
+        return gone.values().stream().anyMatch(each -> each.child.name().equals(name));
+    }
+
     /** Deletes an expired one's namespace, or says why that stays. */
     Optional<String> expire(ChildNamespace child, Facts facts) {
         Namespace namespace = facts.tree().get(child.name());
@@ -81,6 +85,9 @@ final class ChildDeleter implements Subscription {
         Namespace namespace = Optional.ofNullable(facts.tree().get(name))
                 .map(facts.tree()::whole)
                 .orElse(null);
+        if (namespace != null && namespace.abridged() && awaits(name)) {
+            return Optional.of(RECHECK);
+        }
         String uid = namespace == null || namespace.terminating() ? null : namespace.get(Keys.BORN_OF);
         // One that is applied again adopts the namespace, which ends the matter.
         boolean claimed = namespace != null
@@ -99,10 +106,7 @@ final class ChildDeleter implements Subscription {
         }
         Gone seen = gone.get(uid);
         if (seen != null && !facts.tree().isLeaf(name)) {
-            // Its children may be going too. Its own wait begins when the last has.
-            gone.put(uid, new Gone(seen.child, facts.now().plus(RECHECK).plus(wait)));
-            report(namespace, "is deleted once it has no children; apply the ChildNamespace again to keep it");
-            return Optional.of(RECHECK);
+            return awaitChildren(seen.child, namespace, facts);
         }
         if (seen != null && facts.now().isBefore(seen.due)) {
             report(
@@ -112,9 +116,12 @@ final class ChildDeleter implements Subscription {
             return Optional.of(Duration.between(facts.now(), seen.due).plusMillis(1));
         }
         if (seen != null) {
-            // An obstacle is final, or the namespace would go without warning on the day that this is lifted.
-            delete(seen.child, namespace, facts, Optional::isEmpty)
-                    .ifPresent(why -> report(namespace, "stays, since " + why));
+            Optional<String> obstacle = delete(seen.child, namespace, facts, Optional::isEmpty);
+            if (obstacle.equals(Optional.of(ChildDeletion.HAS_CHILDREN))) {
+                return awaitChildren(seen.child, namespace, facts);
+            }
+            // Any other obstacle is final, or the namespace would go without warning on the day that it is lifted.
+            obstacle.ifPresent(why -> report(namespace, "stays, since " + why));
             gone.remove(uid);
             reported.put(name, EventRecorder.InvolvedObject.of(namespace));
         } else if (!EventRecorder.InvolvedObject.of(namespace).equals(reported.get(name))) {
@@ -126,6 +133,13 @@ final class ChildDeleter implements Subscription {
     @Override
     public void close() {
         events.close();
+    }
+
+    /** Its children may be going too. Its own wait begins when the last has. */
+    private Optional<Duration> awaitChildren(ChildNamespace child, Namespace namespace, Facts facts) {
+        gone.put(child.uid(), new Gone(child, facts.now().plus(RECHECK).plus(wait)));
+        report(namespace, "is deleted once it has no children; apply the ChildNamespace again to keep it");
+        return Optional.of(RECHECK);
     }
 
     private void report(Namespace namespace, String fate) {

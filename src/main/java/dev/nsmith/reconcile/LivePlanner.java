@@ -5,7 +5,6 @@ import dev.nsmith.cluster.Cluster;
 import dev.nsmith.hierarchy.Tree;
 import dev.nsmith.model.Keys;
 import dev.nsmith.model.Namespace;
-import dev.nsmith.model.Syntax;
 import dev.nsmith.objects.Diff;
 import dev.nsmith.objects.ObjectAction;
 import dev.nsmith.plan.Change;
@@ -18,9 +17,7 @@ import dev.nsmith.rules.RuleSet;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -93,13 +90,10 @@ public record LivePlanner(Cluster cluster, Supplier<RuleSet> rules) {
     }
 
     private Tree liveTree(Facts facts) {
-        Map<String, Optional<Namespace>> read = new ConcurrentHashMap<>();
         return facts.tree()
-                .withLookup(name -> facts.settings().excludes(name) || !Syntax.isNamespaceName(name)
-                        ? null
-                        : read.computeIfAbsent(
-                                        name, unused -> cluster.namespace(name).map(Namespace::bounded))
-                                .orElse(null));
+                .withLive(
+                        name -> !facts.settings().excludes(name),
+                        name -> cluster.namespace(name).map(Namespace::bounded));
     }
 
     private static ApiException stale() {

@@ -6,14 +6,12 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.nsmith.caches.Caches;
 import dev.nsmith.caches.QuotaUsage;
 import dev.nsmith.cluster.Cluster;
-import dev.nsmith.cluster.Selection;
 import dev.nsmith.cluster.Watch;
 import dev.nsmith.controller.WorkQueue;
 import dev.nsmith.hierarchy.Position;
 import dev.nsmith.hierarchy.TreeQuota;
 import dev.nsmith.metrics.Metrics;
 import dev.nsmith.model.CacheStatus;
-import dev.nsmith.model.Kind;
 import dev.nsmith.model.Namespace;
 import dev.nsmith.model.Quantities;
 import dev.nsmith.util.Json;
@@ -50,11 +48,8 @@ public final class QuotaCounter implements Subscription {
     public QuotaCounter(Cluster cluster, Metrics metrics, Caches caches) {
         this.cluster = cluster;
         this.caches = caches;
-
         // Listed anew for each term, so that it is no older than what the last leader settled.
-        this.usages = cluster.watch(
-                Selection.all(Kind.QUOTA).named(TreeQuota.COUNTER.name()).labelled(TreeQuota.COUNTER_LABEL),
-                QuotaUsage::from);
+        this.usages = QuotaUsage.watch(cluster);
         this.queue = new WorkQueue<>("tree-quotas", 2, metrics, this::count);
         this.listening = Subscription.all(List.of(
                 caches.quotaWatch()

@@ -35,7 +35,7 @@ public record TreeObjects(Map<String, List<ChildNamespace>> children, Map<String
                                                 .orElse("")),
                         quotasIn(namespace.name())
                                 .map(quota -> "TreeQuota " + quota.name() + ": " + quota.describe(quota.used())),
-                        unready(namespace).map(child -> "ChildNamespace " + child.name() + ": " + reasonOf(child)))
+                        unready(namespace).map(child -> "ChildNamespace " + child.name() + ": " + child.reason()))
                 .flatMap(Function.identity())
                 .toList();
     }
@@ -75,23 +75,17 @@ public record TreeObjects(Map<String, List<ChildNamespace>> children, Map<String
     }
 
     private Stream<ChildNamespace> unready(Namespace parent) {
-        return children.getOrDefault(parent.name(), List.of()).stream()
-                .filter(child ->
-                        !child.status().at("/conditions/0/status").asText().equals("True"));
+        return children.getOrDefault(parent.name(), List.of()).stream().filter(child -> !child.isReady());
     }
 
     private Stream<TreeQuota> quotasIn(String name) {
         return quotas.getOrDefault(name, List.of()).stream();
     }
 
-    private static String reasonOf(ChildNamespace child) {
-        return child.status().at("/conditions/0/reason").asText("Pending");
-    }
-
     private static ObjectNode toJson(ChildNamespace child) {
         return Json.object()
                 .put("name", child.name())
-                .put("reason", reasonOf(child))
+                .put("reason", child.reason())
                 .put("expiresAt", child.expiresAt().map(Instant::toString).orElse(null));
     }
 }

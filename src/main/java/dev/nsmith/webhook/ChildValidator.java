@@ -7,14 +7,13 @@ import dev.nsmith.admission.Trust;
 import dev.nsmith.cluster.ApiException;
 import dev.nsmith.cluster.Cluster;
 import dev.nsmith.hierarchy.ChildNamespace;
-import dev.nsmith.model.Namespace;
+import dev.nsmith.hierarchy.Tree;
 import dev.nsmith.model.Resource;
 import dev.nsmith.model.Syntax;
 import dev.nsmith.plan.Facts;
 import dev.nsmith.util.Shape;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -43,10 +42,14 @@ public record ChildValidator(Cluster cluster, Supplier<Facts> facts, BiFunction<
         Lookups lookups = lookupsFor.apply(review.userInfo(), review.timeLeft());
         String creator = old == null ? review.userInfo().path("username").asText() : old.creator();
         ChildGuard guard = new ChildGuard(child.createdBy(creator), live(child, lookups));
-        Optional<ChildGuard.Refusal> refusal =
-                old == null || (old.isExpired(Instant.now()) && !child.isExpired(Instant.now()))
-                        ? guard.check()
-                        : old.keys().equals(child.keys()) ? Optional.empty() : guard.checkKeys();
+        // An edit that ends an expiry may ask for the namespace anew. One that saves it is never in the way.
+        boolean revives = old != null
+                && old.isExpired(Instant.now())
+                && !child.isExpired(Instant.now())
+                && guard.facts().tree().get(child.name()) == null;
+        Optional<ChildGuard.Refusal> refusal = old == null || revives
+                ? guard.check()
+                : old.keys().equals(child.keys()) ? Optional.empty() : guard.checkKeys();
         if (refusal.isPresent()
                 && !(refusal.get().lacksSetUp()
                         && lookups.allows(Trust.ADMINISTER).orElse(false))) {
@@ -65,21 +68,13 @@ public record ChildValidator(Cluster cluster, Supplier<Facts> facts, BiFunction<
     /** Its parent may be only a moment old, and its name may just have been taken or freed. */
     private Facts live(ChildNamespace child, Lookups lookups) {
         Facts cached = facts.get();
-        Map<String, Optional<Namespace>> read = new HashMap<>();
-        return cached.withTree(cached.tree()
-                .withLookup(
-                        name -> {
-                            Namespace known = cached.tree().get(name);
-                            boolean doubtful = known == null
-                                    || List.of(child.name(), child.parent()).contains(name);
-                            return doubtful
-                                            && Syntax.isNamespaceName(name)
-                                            && !cached.settings().excludes(name)
-                                    ? read.computeIfAbsent(name, lookups::namespace)
-                                            .orElse(null)
-                                    : known;
-                        },
-                        lookups::whole));
+        Tree tree = cached.tree()
+                .withLive(
+                        name -> !cached.settings().excludes(name)
+                                && (cached.tree().get(name) == null
+                                        || List.of(child.name(), child.parent()).contains(name)),
+                        lookups::namespace);
+        return cached.withTree(tree.withLookup(tree::get, lookups::whole));
     }
 
     private Optional<String> deletionWarning(ChildNamespace child) {

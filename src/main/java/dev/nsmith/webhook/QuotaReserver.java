@@ -76,9 +76,7 @@ public final class QuotaReserver implements Endpoint {
             return Optional.empty();
         }
         // This replica's cache may not have a new namespace, or its new parent, yet.
-        Tree current = tree.withLookup(each -> Optional.ofNullable(tree.get(each))
-                .or(() -> Syntax.isNamespaceName(each) ? api(review).namespace(each) : Optional.empty())
-                .orElse(null));
+        Tree current = tree.withLive(each -> tree.get(each) == null, api(review)::namespace);
         TreeQuota.Reservation wanted = TreeQuota.Reservation.of(name, before.version(), increase, Instant.now());
         List<TreeQuota> quotas = new ArrayList<>(Optional.ofNullable(current.get(name))
                 .map(namespace -> tree.quotasOver(name, Position.of(namespace, current)))

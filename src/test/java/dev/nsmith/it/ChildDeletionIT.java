@@ -1,8 +1,8 @@
 package dev.nsmith.it;
 
-import static dev.nsmith.it.Children.DELETE;
-import static dev.nsmith.it.Children.child;
-import static dev.nsmith.it.Children.pathOf;
+import static dev.nsmith.it.ChildNamespaces.DELETE;
+import static dev.nsmith.it.ChildNamespaces.child;
+import static dev.nsmith.it.ChildNamespaces.pathOf;
 import static dev.nsmith.it.Hierarchies.move;
 import static dev.nsmith.it.Hierarchies.path;
 import static dev.nsmith.it.Hierarchies.root;
@@ -44,7 +44,7 @@ class ChildDeletionIT {
     @RegisterExtension
     static final ClusterExtension cluster = new ClusterExtension();
 
-    private static final Children children = new Children(cluster);
+    private static final ChildNamespaces children = new ChildNamespaces(cluster);
     private static Api api;
     private static Serve serve;
 
@@ -74,6 +74,21 @@ class ChildDeletionIT {
         cluster.audit().awaitQuiet();
         assertThat(api.exists(path("preview"))).isFalse();
         assertThat(children.isDeleted("returns")).isFalse();
+    }
+
+    @Test
+    @Order(1)
+    void anExpiredOneThatStayedCanBeSavedWhateverHeldItUp() {
+        children.create("top", "saved", DELETE);
+        move(api, "saved", "other");
+        api.patch(pathOf("top", "saved"), "{spec: {ttl: 0s}}");
+        children.awaitState("top", "saved", "Expired", "it was moved");
+
+        api.patch(pathOf("top", "saved"), "{spec: {deletionPolicy: Retain, ttl: null}}");
+        move(api, "saved", "top");
+
+        children.awaitState("top", "saved", "Created");
+        assertThat(children.isDeleted("saved")).isFalse();
     }
 
     @Test

@@ -1,7 +1,7 @@
 package dev.nsmith.it;
 
-import static dev.nsmith.it.Children.child;
-import static dev.nsmith.it.Children.pathOf;
+import static dev.nsmith.it.ChildNamespaces.child;
+import static dev.nsmith.it.ChildNamespaces.pathOf;
 import static dev.nsmith.it.Furniture.core;
 import static dev.nsmith.it.Hierarchies.path;
 import static dev.nsmith.it.Hierarchies.root;
@@ -29,7 +29,7 @@ class ChildNamespaceIT {
     @RegisterExtension
     static final ClusterExtension cluster = new ClusterExtension().withControllerManager();
 
-    private static final Children children = new Children(cluster);
+    private static final ChildNamespaces children = new ChildNamespaces(cluster);
     private static Api api;
     private static Api ann;
     private static Serve serve;
@@ -146,7 +146,9 @@ class ChildNamespaceIT {
         children.awaitState("pay-late", "pay-late-a", "Created");
 
         Hierarchies.child(api, "unprefixed", "pay");
-        assertThat(ann.create(child("pay", "unprefixed", Children.DELETE)).ok().warnings())
+        assertThat(ann.create(child("pay", "unprefixed", ChildNamespaces.DELETE))
+                        .ok()
+                        .warnings())
                 .anyMatch(warning -> warning.contains("--allow-delete-children"));
         children.awaitState("pay", "unprefixed", "Adopted");
         assertThat(ann.create(child("pay", "pay-ttl", "ttl: 1h")).message())
@@ -160,7 +162,7 @@ class ChildNamespaceIT {
         serve.stop();
         assertThat(ann.create(child("cap", "cap-down", "")).succeeded()).isFalse();
         children.storePastTheWebhook("cap", "cap-a-twin", "");
-        children.storePastTheWebhook("cap-a", "cap-a-twin", Children.DELETE);
+        children.storePastTheWebhook("cap-a", "cap-a-twin", ChildNamespaces.DELETE);
         serve.start();
         children.awaitState("cap", "cap-a-twin", "Created");
         children.awaitState("cap-a", "cap-a-twin", "NameTaken");

@@ -87,7 +87,7 @@ class HncImportIT {
         assertThat(api.list("/apis/apiextensions.k8s.io/v1/customresourcedefinitions"))
                 .noneMatch(crd -> Trees.name(crd).contains("hnc"));
 
-        new Children(cluster).create("shop", "new", "");
+        new ChildNamespaces(cluster).create("shop", "new", "");
         assertThat(objects(api, List.of("new")).keySet())
                 .containsExactlyElementsOf(objects(api, List.of("cart")).keySet().stream()
                         .map(id -> id.replace("cart", "new"))

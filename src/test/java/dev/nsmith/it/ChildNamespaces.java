@@ -10,7 +10,7 @@ import dev.nsmith.harness.Trees;
 import java.util.UUID;
 
 /** Writes and reads ChildNamespaces. */
-record Children(LocalCluster cluster) {
+record ChildNamespaces(LocalCluster cluster) {
     static final String DELETE = "deletionPolicy: Delete";
 
     static String child(String parent, String name, String spec) {
