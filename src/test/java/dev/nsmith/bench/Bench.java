@@ -88,7 +88,6 @@ public final class Bench implements Callable<Integer> {
                     case QUOTAS -> QuotaCost.measure(rounds, card);
                     case LATENCY -> new Latency(testbed, card).measure(rounds);
                     case THROUGHPUT -> new Throughput(testbed, card).measure(rounds);
-
                     case RULES -> RuleCost.measure(rounds, card);
                     case BULK -> bulk.measure(rounds);
                     case BURST -> {
@@ -109,9 +108,9 @@ public final class Bench implements Callable<Integer> {
         return card.allMet() ? 0 : 1;
     }
 
-    private Map<String, Endpoint> guests() throws IOException {
+    private Map<String, Address> guests() throws IOException {
         List<String> taken = List.of(Testbed.NONE, Testbed.FLOOR, Testbed.MIMIC, Testbed.POLICY, Testbed.NSMITH);
-        Map<String, Endpoint> guests = new LinkedHashMap<>();
+        Map<String, Address> guests = new LinkedHashMap<>();
         for (Map.Entry<String, URI> webhook : webhooks.entrySet()) {
             String name = webhook.getKey();
             require(
@@ -119,7 +118,7 @@ public final class Bench implements Callable<Integer> {
                     "--webhook " + name + ": use lower-case letters and digits, and none of " + taken);
             require(webhookCa != null, "--webhook needs --webhook-ca");
             String caBundle = Base64.getEncoder().encodeToString(Files.readAllBytes(webhookCa));
-            guests.put(name, new Endpoint(webhook.getValue(), caBundle));
+            guests.put(name, new Address(webhook.getValue(), caBundle));
         }
         return guests;
     }

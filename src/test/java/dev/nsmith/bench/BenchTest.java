@@ -18,11 +18,10 @@ class BenchTest {
                 "https://127.0.0.1:8443@webhook.invalid:8443/",
                 "https://192.0.2.1:8443/",
                 "http://127.0.0.1:8443/")) {
-            assertThatThrownBy(() -> new Endpoint(URI.create(url), "")).hasMessageContaining("loopback address");
+            assertThatThrownBy(() -> new Address(URI.create(url), "")).hasMessageContaining("loopback address");
         }
-        assertThat(new Endpoint(URI.create("https://127.0.0.1:8443"), "").path())
-                .isEqualTo("/");
-        assertThat(new Endpoint(URI.create("https://[::1]:8443/mutate"), "").path())
+        assertThat(new Address(URI.create("https://127.0.0.1:8443"), "").path()).isEqualTo("/");
+        assertThat(new Address(URI.create("https://[::1]:8443/mutate"), "").path())
                 .isEqualTo("/mutate");
     }
 

@@ -21,7 +21,7 @@ record Burst(Testbed testbed, Scorecard card) {
 
     void measure() throws IOException, InterruptedException {
         try (Serving serve = Serving.start(testbed.cluster(), "-XX:MaxRAM=" + LIMIT_MEBIBYTES + "m")) {
-            Endpoint nsmith = testbed.nsmith();
+            Address nsmith = testbed.nsmith();
             // One long text, and nearly as many keys as a namespace may have.
             for (int keys : List.of(1, 49_000)) {
                 burst(nsmith, keys);
@@ -33,7 +33,7 @@ record Burst(Testbed testbed, Scorecard card) {
         }
     }
 
-    private void burst(Endpoint nsmith, int keys) throws IOException, InterruptedException {
+    private void burst(Address nsmith, int keys) throws IOException, InterruptedException {
         byte[] review = review(nsmith, keys);
         byte[] ordinary = Wire.request("POST", nsmith.path(), Workload.review(), Testbed.JSON);
         AtomicInteger patched = new AtomicInteger();
@@ -71,7 +71,7 @@ record Burst(Testbed testbed, Scorecard card) {
     }
 
     /** The clients hang up after five seconds, as an API server does whose time has run out. */
-    private void abandon(Endpoint nsmith, Serving serve) throws InterruptedException {
+    private void abandon(Address nsmith, Serving serve) throws InterruptedException {
         byte[] review = review(nsmith, 49_000);
         Load.run(nsmith, CONNECTIONS, wire -> wire.sendAndHangUp(review, Duration.ofSeconds(5)));
         double before = serve.processorSeconds();
@@ -93,7 +93,7 @@ record Burst(Testbed testbed, Scorecard card) {
         return answer;
     }
 
-    private static byte[] review(Endpoint nsmith, int keys) {
+    private static byte[] review(Address nsmith, int keys) {
         JsonNode review = Trees.parse(Workload.review());
         ObjectNode labels = review.withObject("/request/object/metadata/labels");
         String value = "x".repeat(PADDING / keys - "'key-100000':'',".length());

@@ -23,7 +23,7 @@ final class Load {
     private Load() {}
 
     /** Returns the seconds from when all were connected until the last was done. */
-    static double run(Endpoint endpoint, int connections, Work work) throws InterruptedException {
+    static double run(Address endpoint, int connections, Work work) throws InterruptedException {
         AtomicLong start = new AtomicLong();
         CyclicBarrier connected = new CyclicBarrier(connections, () -> start.set(System.nanoTime()));
         Callable<Long> worker = () -> {
@@ -49,7 +49,7 @@ final class Load {
     }
 
     /** Sends the requests numbered {@code from} to {@code to - 1}, all of which must succeed. */
-    static double each(Endpoint endpoint, int connections, int from, int to, IntFunction<byte[]> request)
+    static double each(Address endpoint, int connections, int from, int to, IntFunction<byte[]> request)
             throws InterruptedException {
         AtomicInteger next = new AtomicInteger(from);
         return run(endpoint, connections, wire -> {

@@ -30,13 +30,13 @@ final class Testbed {
 
     private final LocalCluster cluster = new LocalCluster();
     private final LoopbackCertificate certificate = LoopbackCertificate.generate();
-    private final Endpoint floor =
-            new Endpoint(URI.create("https://127.0.0.1:" + Ports.reserve()), certificate.caBundle());
-    private final Map<String, Endpoint> guests;
-    private final Endpoint apiServer;
+    private final Address floor =
+            new Address(URI.create("https://127.0.0.1:" + Ports.reserve()), certificate.caBundle());
+    private final Map<String, Address> guests;
+    private final Address apiServer;
     private final String authorization;
 
-    Testbed(Map<String, Endpoint> guests, String... manifestsFlags) throws IOException {
+    Testbed(Map<String, Address> guests, String... manifestsFlags) throws IOException {
         this.guests = guests;
         // The tests' audit log would slow every baseline.
         String noAudit = "apiVersion: audit.k8s.io/v1\nkind: Policy\nrules: [{level: None}]";
@@ -46,7 +46,7 @@ final class Testbed {
                 "--runtime-config=admissionregistration.k8s.io/v1beta1=true");
         JsonNode kubeconfig =
                 Trees.parse(Files.readString(cluster.controlPlane().kubeconfig()));
-        apiServer = new Endpoint(
+        apiServer = new Address(
                 URI.create(cluster.controlPlane().url()),
                 kubeconfig.at("/clusters/0/cluster/certificate-authority-data").asText());
         authorization =
@@ -62,22 +62,22 @@ final class Testbed {
         return cluster;
     }
 
-    Endpoint apiServer() {
+    Address apiServer() {
         return apiServer;
     }
 
-    Endpoint floor() {
+    Address floor() {
         return floor;
     }
 
-    Map<String, Endpoint> guests() {
+    Map<String, Address> guests() {
         return guests;
     }
 
     /** Known once {@code serve} has been ready. */
-    Endpoint nsmith() {
+    Address nsmith() {
         JsonNode config = cluster.api().get(LocalCluster.MUTATING).at("/webhooks/0/clientConfig");
-        return new Endpoint(
+        return new Address(
                 URI.create(config.path("url").asText()), config.path("caBundle").asText());
     }
 
@@ -172,7 +172,7 @@ final class Testbed {
                         .containsKey(Workload.FIRST_LABEL));
     }
 
-    private void register(String arm, Endpoint endpoint) {
+    private void register(String arm, Address endpoint) {
         cluster.api().apply("""
                 apiVersion: admissionregistration.k8s.io/v1
                 kind: MutatingWebhookConfiguration

@@ -23,16 +23,16 @@ record Throughput(Testbed testbed, Scorecard card) {
     void measure(int rounds) throws IOException, InterruptedException {
         try (Child unusedFloor = testbed.startFloor();
                 Serving unusedServe = Serving.start(testbed.cluster())) {
-            Map<String, Endpoint> others = new LinkedHashMap<>(Map.of(Testbed.NSMITH, testbed.nsmith()));
+            Map<String, Address> others = new LinkedHashMap<>(Map.of(Testbed.NSMITH, testbed.nsmith()));
             others.putAll(testbed.guests());
             perSecond(testbed.floor(), TURN);
-            for (Endpoint other : others.values()) {
+            for (Address other : others.values()) {
                 perSecond(other, LEAD_IN);
             }
             for (int round = 0; round < rounds; round++) {
                 double floor = perSecond(testbed.floor(), TURN);
                 card.add("Reviews a second, floor", floor);
-                for (Map.Entry<String, Endpoint> other : others.entrySet()) {
+                for (Map.Entry<String, Address> other : others.entrySet()) {
                     card.add(
                             "Throughput, " + other.getKey() + ", share of the floor's",
                             perSecond(other.getValue(), TURN) / floor,
@@ -43,7 +43,7 @@ record Throughput(Testbed testbed, Scorecard card) {
     }
 
     /** An answer to the sample review, which must patch its labels. */
-    static String patchingAnswer(Endpoint webhook) throws IOException {
+    static String patchingAnswer(Address webhook) throws IOException {
         try (Wire wire = webhook.connect()) {
             String answer = wire.send(review(webhook)).ok();
             String patch = Trees.parse(answer).at("/response/patch").asText();
@@ -54,7 +54,7 @@ record Throughput(Testbed testbed, Scorecard card) {
         }
     }
 
-    private static double perSecond(Endpoint webhook, Duration time) throws IOException, InterruptedException {
+    private static double perSecond(Address webhook, Duration time) throws IOException, InterruptedException {
         byte[] review = review(webhook);
         // Only the length, since a webhook may order its operations differently each time.
         int expected = patchingAnswer(webhook).length();
@@ -70,7 +70,7 @@ record Throughput(Testbed testbed, Scorecard card) {
         return answered.sum() / seconds;
     }
 
-    private static byte[] review(Endpoint webhook) {
+    private static byte[] review(Address webhook) {
         return Wire.request("POST", webhook.path() + "?timeout=5s", Workload.review(), Testbed.JSON);
     }
 }

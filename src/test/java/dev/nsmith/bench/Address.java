@@ -16,11 +16,11 @@ import javax.net.ssl.TrustManagerFactory;
  *
  * @param caBundle as a registration or a kubeconfig holds it
  */
-record Endpoint(URI url, String caBundle) {
+record Address(URI url, String caBundle) {
     /** Literal addresses only: a name could resolve to one host here and to another in the API server. */
     private static final String LOOPBACK = "127(\\.(0|[1-9]\\d{0,2})){3}|\\[::1]";
 
-    Endpoint {
+    Address {
         if (!"https".equals(url.getScheme())
                 || url.getHost() == null
                 || !url.getHost().matches(LOOPBACK)
