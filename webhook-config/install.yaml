@@ -740,7 +740,7 @@ spec:
           type: RuntimeDefault
       containers:
       - name: nsmith
-        image: "nsmith:0.1.0"
+        image: "nsmith:0.2.0"
         imagePullPolicy: IfNotPresent
         args:
         - serve

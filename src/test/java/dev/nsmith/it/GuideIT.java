@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.nsmith.harness.ClusterExtension;
 import dev.nsmith.harness.Io;
+import dev.nsmith.harness.Result;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -52,15 +53,16 @@ class GuideIT {
                 .containsValue("legacy");
     }
 
-    /** A read is repeated until the leader has caught up.  The wait before a take-back is shorter here. */
+    /** A read is repeated until the leader has caught up. The wait before a take-back is shorter here. */
     private static void run(String step) {
         String command = step.substring(0, step.indexOf('\n'));
         String expected = step.substring(command.length() + 1).replace("60 s", "1 s");
 
-        ThrowingRunnable once = () -> assertThat(
-                        cluster.shell("exec 2>&1; " + command).run().out().replaceAll(" +\n", "\n"))
-                .as(command)
-                .isEqualToIgnoringNewLines(expected);
+        ThrowingRunnable once = () -> {
+            Result result = cluster.shell("exec 2>&1; " + command).run();
+            assertThat(result.out().replaceAll(" +\n", "\n")).as(command).isEqualToIgnoringNewLines(expected);
+            assertThat(result.exitCode()).as(command).isEqualTo(command.startsWith("nsmith plan") ? 1 : 0);
+        };
         if (command.matches("kubectl get .*|nsmith plan .*")) {
             await().untilAsserted(once);
         } else {

@@ -56,6 +56,7 @@ class UpgradeCheck {
         service = chart.proxyTo(old.port());
         cluster.applyRule("teams", RULE.formatted("gold"));
         createThrough(old, "team-first", "gold");
+        String oldImage = image();
 
         if (withHelm) {
             cluster.kubectl("apply", "--server-side", "--force-conflicts", "-f", Chart.FOLDER + "/crds")
@@ -64,6 +65,7 @@ class UpgradeCheck {
         } else {
             cluster.kubectl("apply", "-f", "-").stdin(manifests()).ok();
         }
+        assertThat(image()).as("the image, without which no Pod is replaced").isNotEqualTo(oldImage);
         Serve current = cluster.replica("--features=" + FEATURES);
         assertThat(old.metric("nsmith_leader")).isOne();
         createThrough(current, "team-by-new", "gold");
@@ -115,16 +117,36 @@ class UpgradeCheck {
 
     private void uninstall(Serve running, boolean withHelm) {
         Api api = cluster.api();
-        (withHelm
-                        ? cluster.controlPlane().helm("uninstall", "nsmith", "-n", "nsmith-system")
-                        : cluster.kubectl("delete", "--wait=false", "-f", "-").stdin(manifests()))
-                .ok();
+        if (withHelm) {
+            cluster.controlPlane()
+                    .helm("uninstall", "nsmith", "-n", "nsmith-system")
+                    .ok();
+        } else {
+            // With other flags than it was installed with, which leaves some policies.
+            cluster.kubectl("delete", "--wait=false", "-f", "-")
+                    .stdin(cluster.nsmith("manifests").ok().out())
+                    .ok();
+            assertThat(api.list(POLICIES)).isNotEmpty();
+            cluster.kubectl(
+                            "delete",
+                            "validatingadmissionpolicybindings,validatingadmissionpolicies",
+                            "-l",
+                            "app.kubernetes.io/name=nsmith")
+                    .ok();
+        }
         running.stop();
         assertThat(api.list(POLICIES)).isEmpty();
         assertThat(api.labels("team-first-a")).containsEntry("tier", "silver");
         Io.waitFor(
                 "a protected namespace to be free",
                 () -> api.attempt().delete(Api.NAMESPACES + "/team-first-a").succeeded());
+    }
+
+    private String image() {
+        return cluster.api()
+                .get("/apis/apps/v1/namespaces/nsmith-system/deployments/nsmith")
+                .at("/spec/template/spec/containers/0/image")
+                .asText();
     }
 
     private String manifests() {
