@@ -101,6 +101,9 @@ final class ChildController implements Subscription {
                 && Stream.ofNullable(caches.get(before.parent())).anyMatch(parent -> !parent.terminating())) {
             deleter.sawGo(before);
         }
+        if (after != null) {
+            deleter.sawCome(after);
+        }
         queue.add(requireNonNull(after == null ? before : after).name());
     }
 

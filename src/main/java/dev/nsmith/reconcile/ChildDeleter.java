@@ -38,6 +38,9 @@ final class ChildDeleter implements Subscription {
 
     private record Gone(ChildNamespace child, Instant due) {}
 
+    /** What an Event last said of a namespace: that it will go, or else its final word. */
+    private record Reported(EventRecorder.InvolvedObject subject, boolean isFinal) {}
+
     private final Sync sync;
     private final Duration wait;
     private final EventRecorder events;
@@ -45,7 +48,7 @@ final class ChildDeleter implements Subscription {
     /** By the ChildNamespace's UID. A new leader has seen none go. */
     private final Map<String, Gone> gone = new ConcurrentHashMap<>();
 
-    private final Map<String, EventRecorder.InvolvedObject> reported = new HashMap<>();
+    private final Map<String, Reported> reported = new HashMap<>();
 
     ChildDeleter(Sync sync, Duration wait) {
         this.sync = sync;
@@ -57,6 +60,13 @@ final class ChildDeleter implements Subscription {
         if (child.deletes()) {
             gone.put(child.uid(), new Gone(child, Instant.now().plus(wait)));
         }
+    }
+
+    /** Applying it again ends the matter at once, even if that one has gone too before the next look. */
+    void sawCome(ChildNamespace child) {
+        gone.values()
+                .removeIf(each -> each.child.name().equals(child.name())
+                        && each.child.parent().equals(child.parent()));
     }
 
     boolean awaits(String name) {
@@ -101,7 +111,7 @@ final class ChildDeleter implements Subscription {
                                         && present.stream()
                                                 .noneMatch(child -> child.uid().equals(uid)))));
         if (namespace == null || uid == null || claimed) {
-            Optional.ofNullable(reported.remove(name)).ifPresent(subject -> events.problems(subject, List.of()));
+            Optional.ofNullable(reported.remove(name)).ifPresent(last -> events.problems(last.subject, List.of()));
             return Optional.empty();
         }
         Gone seen = gone.get(uid);
@@ -111,6 +121,7 @@ final class ChildDeleter implements Subscription {
         if (seen != null && facts.now().isBefore(seen.due)) {
             report(
                     namespace,
+                    false,
                     "is deleted at " + seen.due.truncatedTo(ChronoUnit.SECONDS)
                             + "; apply the ChildNamespace again before then to keep it");
             return Optional.of(Duration.between(facts.now(), seen.due).plusMillis(1));
@@ -121,11 +132,11 @@ final class ChildDeleter implements Subscription {
                 return awaitChildren(seen.child, namespace, facts);
             }
             // Any other obstacle is final, or the namespace would go without warning on the day that it is lifted.
-            obstacle.ifPresent(why -> report(namespace, "stays, since " + why));
+            obstacle.ifPresent(why -> report(namespace, true, "stays, since " + why));
             gone.remove(uid);
-            reported.put(name, EventRecorder.InvolvedObject.of(namespace));
-        } else if (!EventRecorder.InvolvedObject.of(namespace).equals(reported.get(name))) {
-            report(namespace, "stays, since nsmith did not see that go with deletionPolicy: Delete");
+            reported.put(name, new Reported(EventRecorder.InvolvedObject.of(namespace), true));
+        } else if (!new Reported(EventRecorder.InvolvedObject.of(namespace), true).equals(reported.get(name))) {
+            report(namespace, true, "stays, since nsmith did not see that go with deletionPolicy: Delete");
         }
         return Optional.empty();
     }
@@ -137,14 +148,14 @@ final class ChildDeleter implements Subscription {
 
     /** Its children may be going too. Its own wait begins when the last has. */
     private Optional<Duration> awaitChildren(ChildNamespace child, Namespace namespace, Facts facts) {
-        gone.put(child.uid(), new Gone(child, facts.now().plus(RECHECK).plus(wait)));
-        report(namespace, "is deleted once it has no children; apply the ChildNamespace again to keep it");
+        gone.replace(child.uid(), new Gone(child, facts.now().plus(RECHECK).plus(wait)));
+        report(namespace, false, "is deleted once it has no children; apply the ChildNamespace again to keep it");
         return Optional.of(RECHECK);
     }
 
-    private void report(Namespace namespace, String fate) {
+    private void report(Namespace namespace, boolean isFinal, String fate) {
         EventRecorder.InvolvedObject subject = EventRecorder.InvolvedObject.of(namespace);
-        reported.put(namespace.name(), subject);
+        reported.put(namespace.name(), new Reported(subject, isFinal));
         events.problems(
                 subject,
                 List.of(Problem.of(Reason.CHILD_NAMESPACE_GONE, "its ChildNamespace is gone, and it " + fate)));

@@ -17,6 +17,7 @@ import dev.nsmith.harness.ClusterExtension;
 import dev.nsmith.harness.Io;
 import dev.nsmith.harness.Relay;
 import dev.nsmith.harness.Serve;
+import dev.nsmith.harness.StandInWebhook;
 import java.io.IOException;
 import java.net.URI;
 import java.time.Duration;
@@ -26,6 +27,7 @@ import java.util.Random;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
@@ -89,6 +91,34 @@ class ChildDeletionIT {
 
         children.awaitState("top", "saved", "Created");
         assertThat(children.isDeleted("saved")).isFalse();
+    }
+
+    @Test
+    @Order(1)
+    void oneThatWasAppliedAgainKeepsItsNamespaceThoughNoLookSawIt() {
+        children.create("top", "brief", DELETE);
+        CompletableFuture<Void> busy = new CompletableFuture<>();
+        CompletableFuture<ObjectNode> answer = new CompletableFuture<>();
+        StandInWebhook slow = StandInWebhook.validating(
+                api,
+                "slow",
+                request -> request.path("name").asText().equals("blocker")
+                                && !request.path("dryRun").asBoolean()
+                                && busy.complete(null)
+                        ? answer.join()
+                        : StandInWebhook.allow());
+        try (slow) {
+            api.create(child("top", "blocker", ""));
+            await().until(busy::isDone);
+            api.delete(pathOf("top", "brief"));
+            api.create(child("top", "brief", ""));
+            api.delete(pathOf("top", "brief"));
+            answer.complete(StandInWebhook.allow());
+            awaitEvent("brief", "it stays");
+        }
+
+        awaitOneMoreDeletion("after-brief");
+        assertThat(children.isDeleted("brief")).isFalse();
     }
 
     @Test
