@@ -69,6 +69,10 @@ public record Readiness(Plan plan, List<Problem> problems, Optional<Instant> qui
         return new Readiness(plan, quiet.isPresent() ? List.of() : problems, quiet);
     }
 
+    public boolean releases() {
+        return plan.input().provisioned();
+    }
+
     private static Stream<String> unknownCopies(Owner owner, Diff diff) {
         List<DesiredObject.Id> made =
                 diff.desired().objects().stream().map(DesiredObject::id).toList();

@@ -32,6 +32,7 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Semaphore;
 import java.util.function.Predicate;
@@ -60,6 +61,7 @@ public final class Reconciler implements Subscription {
     private final NamespaceTriggers triggers;
     private final DeletedRules deletedRules;
     private final PruneDelay pruneDelay;
+    private final ReleaseDelay releaseDelay = new ReleaseDelay();
     private final ProblemTracker tracker;
     private final Observer observer;
     private final Sync sync;
@@ -167,6 +169,7 @@ public final class Reconciler implements Subscription {
             if (caches.isSynced()) {
                 tracker.gone(name);
                 pruneDelay.forget(name);
+                releaseDelay.forget(name);
                 triggers.dependencies.declare(name, Set.of());
                 observer.gone(name);
             }
@@ -185,7 +188,10 @@ public final class Reconciler implements Subscription {
                 name, observer.sources().dependencies(planned).collect(Collectors.toSet()));
         Diff cached = observer.cachedDiff(planned);
         Readiness readiness = Readiness.of(cached);
-        Plan plan = readiness.plan();
+        Optional<Duration> margin =
+                releaseDelay.left(name, readiness.releases(), planned.facts().now());
+        margin.ifPresent(left -> keys.addAfter(name, left.plusMillis(1)));
+        Plan plan = margin.isPresent() ? planned : readiness.plan();
         readiness
                 .quietUntil()
                 .ifPresent(end ->
