@@ -76,7 +76,8 @@ public final class QuotaReserver implements Endpoint {
             return Optional.empty();
         }
         // This replica's cache may not have a new namespace, or its new parent, yet.
-        Tree current = tree.withLive(each -> tree.get(each) == null, api(review)::namespace);
+        Tree current = tree.withLive(
+                each -> tree.get(each) == null, each -> api(review).namespace(each));
         TreeQuota.Reservation wanted = TreeQuota.Reservation.of(name, before.version(), increase, Instant.now());
         List<TreeQuota> quotas = new ArrayList<>(Optional.ofNullable(current.get(name))
                 .map(namespace -> tree.quotasOver(name, Position.of(namespace, current)))
