@@ -43,9 +43,9 @@ public final class ApiException extends RuntimeException {
         return new ApiException(409, message);
     }
 
-    /** This refusal, of a request whose preparation has written already. The note says what became of that. */
+    /** This refusal, of a request whose preparation has written already. The note, first so that no cut loses it, says what became of that. */
     public ApiException afterWrites(String note) {
-        return new ApiException(code, getMessage() + "; " + note, stale, true, retryAfter, causes);
+        return new ApiException(code, note + ": " + getMessage(), stale, true, retryAfter, causes);
     }
 
     public boolean isAfterWrites() {

@@ -70,8 +70,12 @@ public final class Contention {
             streaks.values().removeIf(streak -> streak.isOver(now));
             nextCleanUp = now.plus(MEMORY);
         }
-        Streak next = new Streak(
-                change.hashCode(), streak(object, change).map(Streak::count).orElse(0) + 1, now, failure);
+        // A success after refusals ends them, and is no repeat.
+        int repeats = streak(object, change)
+                .filter(last -> failure != null || last.failure() == null)
+                .map(Streak::count)
+                .orElse(0);
+        Streak next = new Streak(change.hashCode(), repeats + 1, now, failure);
         streaks.put(object, next);
         if (next.isContested() && failure == null) {
             metrics.conflicted();

@@ -11,9 +11,13 @@ import dev.nsmith.objects.Mark;
 import dev.nsmith.objects.ObjectAction;
 import dev.nsmith.util.Json;
 import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Sends a write that a {@link Diff} decided on. It decides nothing itself. */
 public final class Applier {
+    private static final Logger LOG = LoggerFactory.getLogger(Applier.class);
+
     private Applier() {}
 
     /** Returns the change as the server made it. {@code confirm} runs before each request, and throws to stop it. */
@@ -75,6 +79,14 @@ public final class Applier {
             try {
                 cluster.create(write.resource(), old);
             } catch (ApiException also) {
+                if (also.code() == 409) {
+                    // The place is not empty, as when the create was stored and only its answer was lost.
+                    throw e;
+                }
+                LOG.warn(
+                        "namespace {}: {} is deleted, and could not be put back",
+                        write.change().namespace(),
+                        write.id());
                 throw e.afterWrites("the old one is deleted, and could not be put back");
             }
             throw e.afterWrites("the old one was put back");

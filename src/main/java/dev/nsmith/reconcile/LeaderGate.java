@@ -23,6 +23,7 @@ final class LeaderGate implements Sync.Gate, Subscription {
     private static final Duration PATIENCE = Duration.ofSeconds(1);
 
     private static final Duration AFTER_REPEATED_FAILURE = Duration.ofSeconds(10);
+    private static final Duration AT_SHUTDOWN = Duration.ofSeconds(3);
 
     /** Past this many writes at once, a sync waits for its own. Writes that hung before may take half. */
     private static final int THREADS = 64;
@@ -112,8 +113,15 @@ final class LeaderGate implements Sync.Gate, Subscription {
         return false;
     }
 
+    /** Writes under way may finish, since one that is stopped between a delete and its create loses the object. */
     @Override
     public void close() {
+        writers.shutdown();
+        try {
+            writers.awaitTermination(AT_SHUTDOWN.toMillis(), TimeUnit.MILLISECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
         writers.shutdownNow();
     }
 

@@ -37,6 +37,18 @@ class ContentionTest {
         assertThat(contention.pauseBefore("ns", "k=v")).isEmpty();
     }
 
+    @Test
+    void refusalsBackOffAndTheSuccessThatEndsThemIsNoConflict() {
+        for (int refusal = 0; refusal < 6; refusal++) {
+            contention.failed("ns", "k=v", new IllegalStateException("refused"));
+        }
+        assertThat(contention.pauseBefore("ns", "k=v")).contains(Duration.ofSeconds(4));
+
+        assertThat(repeat(1)).containsExactly(false);
+        assertThat(contention.pauseBefore("ns", "k=v")).isEmpty();
+        assertThat(contention.failure("ns", "k=v")).isEmpty();
+    }
+
     private List<Boolean> repeat(int times) {
         return Stream.generate(() -> contention.made("ns", "k=v")).limit(times).toList();
     }

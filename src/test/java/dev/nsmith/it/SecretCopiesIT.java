@@ -8,15 +8,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.nsmith.harness.Api;
 import dev.nsmith.harness.Audit;
 import dev.nsmith.harness.ClusterExtension;
 import dev.nsmith.harness.ControlPlane;
 import dev.nsmith.harness.Result;
 import dev.nsmith.harness.Serve;
+import dev.nsmith.harness.StandInWebhook;
 import dev.nsmith.harness.Trees;
 import java.util.Base64;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeAll;
@@ -283,6 +287,36 @@ class SecretCopiesIT {
                 .contains("Secret regcred")
                 .doesNotContain(VALUES)
                 .doesNotContain(VALUES.stream().map(SecretCopiesIT::base64).toList());
+    }
+
+    @Test
+    @Order(7)
+    void aShutdownBetweenTheDeleteAndTheCreateLosesNoCopy() {
+        String source =
+                "{apiVersion: v1, kind: Secret, type: %s, metadata: {namespace: other, name: regcred}, stringData: {password: x}}";
+        api.createNamespace("rollout");
+        api.attempt().delete(secret("other"));
+        api.create(source.formatted("Opaque"));
+        cluster.applyRule("rollout", "{includeNames: [^rollout$], %s}".formatted(COPY.formatted("regcred", "other")));
+        awaitData("rollout", "password", "x");
+        CompletableFuture<ObjectNode> refusal = new CompletableFuture<>();
+        StandInWebhook slow = StandInWebhook.validating(
+                api,
+                "slow",
+                "secrets",
+                request -> request.path("namespace").asText().equals("rollout")
+                                && request.at("/object/type").asText().equals("other")
+                        ? refusal.completeOnTimeout(StandInWebhook.reject("never"), 2, TimeUnit.SECONDS)
+                                .join()
+                        : StandInWebhook.allow());
+        try (slow) {
+            api.delete(secret("other"));
+            api.create(source.formatted("other"));
+            await().until(() -> !api.exists(secret("rollout")));
+            serve.stop();
+        }
+
+        assertThat(api.get(secret("rollout")).path("type").asText()).isEqualTo("Opaque");
     }
 
     private static JsonNode awaitData(String namespace, String... keysAndValues) {
