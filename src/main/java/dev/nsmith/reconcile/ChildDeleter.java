@@ -127,7 +127,8 @@ final class ChildDeleter implements Subscription {
             return Optional.of(Duration.between(facts.now(), seen.due).plusMillis(1));
         }
         if (seen != null) {
-            Optional<String> obstacle = delete(seen.child, namespace, facts, Optional::isEmpty);
+            Optional<String> obstacle =
+                    delete(seen.child, namespace, facts, now -> now.isEmpty() && gone.containsKey(uid));
             if (obstacle.equals(Optional.of(ChildDeletion.HAS_CHILDREN))) {
                 return awaitChildren(seen.child, namespace, facts);
             }
