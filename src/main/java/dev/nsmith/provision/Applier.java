@@ -79,8 +79,8 @@ public final class Applier {
             try {
                 cluster.create(write.resource(), old);
             } catch (ApiException also) {
-                if (also.code() == 409) {
-                    // The place is not empty, as when the create was stored and only its answer was lost.
+                if (also.isStale()) {
+                    // Nothing is lost: the create was stored after all, or the namespace is going.
                     throw e;
                 }
                 LOG.warn(
