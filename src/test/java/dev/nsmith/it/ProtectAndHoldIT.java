@@ -11,6 +11,7 @@ import dev.nsmith.harness.ClusterExtension;
 import dev.nsmith.harness.Io;
 import dev.nsmith.harness.Reply;
 import dev.nsmith.harness.Serve;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.BeforeAll;
@@ -162,8 +163,19 @@ class ProtectAndHoldIT {
         await().until(() -> api.labels("taken").get(READY).equals("true"));
     }
 
+    /** A lower bound, so no slow machine can fail it. */
     @Test
     @Order(4)
+    void podsStayHeldForASecondAfterTheObjectsStand() {
+        cluster.applyRule("brief", spec("brief", "holdPods: true,", configMapNamed("settings")));
+        long start = System.nanoTime();
+        assertThat(api.createNamespace("brief").labels()).containsEntry(READY, "false");
+        await().until(() -> api.labels("brief").get(READY).equals("true"));
+        assertThat(Duration.ofNanos(System.nanoTime() - start)).isGreaterThanOrEqualTo(Duration.ofSeconds(1));
+    }
+
+    @Test
+    @Order(5)
     void aProtectedNamespaceSurvivesUntilItIsAnnotatedTakenBackOrUninstalled() {
         cluster.applyRule("prod", "{selector: {matchLabels: {env: prod}}, protect: true}");
         cluster.applyRule("vault", "{includeNames: [^vault$], protect: true, prune: false}");
