@@ -80,7 +80,7 @@ public final class Applier {
                 cluster.create(write.resource(), old);
             } catch (ApiException also) {
                 if (also.isStale()) {
-                    // Nothing is lost: the create was stored after all, or the namespace is going.
+                    // The create was stored after all, the namespace is going, or a quota's conflict put it off.
                     throw e;
                 }
                 LOG.warn(
