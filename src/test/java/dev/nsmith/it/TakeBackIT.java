@@ -60,6 +60,22 @@ class TakeBackIT {
     }
 
     @Test
+    void aRenamedKeyStaysWhenItsRuleGoes() {
+        String spec =
+                "{includeNames: [^rename-], when: 'has(labels.squad)', maxTakeBack: 0, labels: {team: '${labels.squad}'}%s}";
+        cluster.applyRule("rename", spec.formatted(""));
+        alice.createNamespace("rename-a", "squad=pay");
+
+        cluster.applyRule("rename", spec.formatted(", remove: {labels: [squad]}"));
+        alice.createNamespace("rename-b", "squad=ads");
+
+        assertThat(labels("rename-b")).isEqualTo(Map.of("team", "ads"));
+        await().untilAsserted(() -> assertThat(labels("rename-a")).isEqualTo(Map.of("team", "pay")));
+        assertThat(cluster.nsmith("plan", "--without", "rename").ok().out()).doesNotContain("rename-");
+        assertThat(admin.annotations("rename-a")).isEmpty();
+    }
+
+    @Test
     void aNamespaceThatStopsMatchingLosesTheKeysInThatRequest() {
         cluster.applyRule("gold", "{selector: {matchLabels: {tier: gold}}, labels: {perk: x}}");
         alice.createNamespace("stops-a", "tier=gold");

@@ -222,15 +222,35 @@ public final class Admission {
                                 "namespace " + name + " does not meet its requirements: " + Unmet.describe(fresh)));
     }
 
-    /** In an update, the policy would take our change of a guarded label for the requester's. The leader makes it instead. */
     private Plan plan(PlanInput input, @Nullable Namespace baseline) {
         Plan plan = planTakingBack(input, baseline);
-        for (Change change : request.stored() == null ? List.<Change>of() : plan.changes()) {
-            if (Keys.GUARDED.contains(change.key()) && !request.edits(change.key())) {
-                return planTakingBack(input.freezing(Keys.GUARDED), baseline);
+        List<Key> later = request.stored() == null ? List.of() : leftToTheLeader(plan, input);
+        return later.isEmpty() ? plan : planTakingBack(input.freezing(later), baseline);
+    }
+
+    /** The changes that an update must not carry, of keys that it does not edit itself. */
+    private List<Key> leftToTheLeader(Plan plan, PlanInput input) {
+        List<Key> keys = new ArrayList<>(0);
+        for (Change change : plan.changes()) {
+            if (request.edits(change.key())) {
+                continue;
+            }
+            if (Keys.GUARDED.contains(change.key())) {
+                // The policy would take our change for the requester's.
+                keys.addAll(Keys.GUARDED);
+            } else if (change.reason().cause() == Write.Cause.REMOVED && givesUpAClaim(plan, input)) {
+                // It may end a rename. A reinvoked call would find the stored claim but no source, and take the copy.
+                keys.add(change.key());
             }
         }
-        return plan;
+        return keys;
+    }
+
+    private static boolean givesUpAClaim(Plan plan, PlanInput input) {
+        return input.record().managed().claims().keySet().stream()
+                .anyMatch(key -> !plan.managed().claims().containsKey(key)
+                        && Objects.equals(
+                                plan.after().get(key), input.namespace().get(key)));
     }
 
     /** Takes back only what the request itself causes: this replica's rules may be a moment out of date. */

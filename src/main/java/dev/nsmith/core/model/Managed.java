@@ -71,6 +71,12 @@ public record Managed(
         return new Managed(namespace, newClaims, creator, creatorUsers, kinds, priorities, restored, holders);
     }
 
+    public Managed withoutClaimsOn(Set<Key> keys) {
+        Map<Key, Claim> others = new HashMap<>(claims);
+        others.keySet().removeAll(keys);
+        return withClaims(others);
+    }
+
     public Managed withCreator(@Nullable String newCreator) {
         return new Managed(namespace, claims, newCreator, creatorUsers, kinds, priorities, restored, holders);
     }

@@ -4,9 +4,11 @@ import dev.nsmith.core.model.Namespace;
 import dev.nsmith.core.model.StoredRecord;
 import dev.nsmith.kube.model.Key;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,6 +61,13 @@ public record PlanInput(
                 namespace.withKeys(keys), record, edited, ownBefore, frozen, wasInTree, provisioned, joins);
     }
 
+    /** This input, as if a request had given these keys those values. Null drops a key. */
+    PlanInput bringing(Set<Key> brought, Function<Key, @Nullable String> values) {
+        Map<Key, String> keys = new HashMap<>(namespace.keys());
+        brought.forEach(key -> keys.compute(key, (unused, old) -> values.apply(key)));
+        return unstoring(namespace.withKeys(keys), record.with(record.managed().withoutClaimsOn(brought)), brought);
+    }
+
     public PlanInput freezing(Collection<Key> keys) {
         Set<Key> all = new HashSet<>(frozen);
         all.addAll(keys);
@@ -81,9 +90,13 @@ public record PlanInput(
     PlanInput next(Namespace planned) {
         PlanInput stored = stored(planned).createdBy(record.managed().creator());
         // Like a request's values, those of an earlier pass were never stored, and so cannot be replaced ones.
-        Set<Key> unstored = namespace.keysDifferingFrom(planned);
-        unstored.addAll(edited);
+        return unstoring(planned, stored.record, namespace.keysDifferingFrom(planned));
+    }
+
+    private PlanInput unstoring(Namespace changed, StoredRecord believed, Set<Key> keys) {
+        Set<Key> unstored = new HashSet<>(edited);
+        unstored.addAll(keys);
         Map<Key, String> own = edited.isEmpty() ? record.managed().undo(namespace.keys()) : ownBefore;
-        return new PlanInput(planned, stored.record, unstored, own, frozen, wasInTree, provisioned, joins);
+        return new PlanInput(changed, believed, unstored, own, frozen, wasInTree, provisioned, joins);
     }
 }

@@ -1,5 +1,7 @@
 package dev.nsmith.core.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.nsmith.core.model.Claim;
 import dev.nsmith.core.model.Keys;
 import dev.nsmith.core.model.Managed;
@@ -37,6 +39,7 @@ public final class Planner {
     private final Position position;
     private final Facts facts;
     private final TakeBack takeBack;
+    private final Map<Key, Write> renamed = new HashMap<>(0);
 
     private Planner(
             PlanInput original, @Nullable DefaultParent parent, Position position, Facts facts, TakeBack takeBack) {
@@ -52,10 +55,12 @@ public final class Planner {
         TakeBack permitted = input.record().isUnreadable() ? TakeBack.NOTHING : takeBack;
         DefaultParent parent = DefaultParent.of(input, facts, permitted);
         Plan plan = under(parent, input, facts, permitted);
-        if (parent == null || parent.write() == null || plan.changes().isEmpty()) {
+        if (parent == null
+                || (parent.write() == null && !input.joins())
+                || plan.changes().isEmpty()) {
             return plan;
         }
-        // What the tree leaves unrecorded can change which rule gives the parent.
+        // What the plan leaves unrecorded, such as a renamed key, can change which parent the rules give.
         DefaultParent later = DefaultParent.of(input.next(plan.after()), facts, permitted);
         return later == null || Objects.equals(later.write(), parent.write())
                 ? plan
@@ -70,19 +75,38 @@ public final class Planner {
                 .plan(first, Rewrites.NONE);
     }
 
-    private Plan plan(PlanInput input, Rewrites rewrites) {
+    private Plan plan(PlanInput sent, Rewrites rewrites) {
+        PlanInput input = rewrites.applyTo(sent);
         List<Pass> passes = repeat(input, Set.of());
         // Suspend only the rules that keep changing things: the others may be the cluster's security settings.
         Set<String> suspended = new TreeSet<>();
         while (!last(passes).settled() && suspended.addAll(restless(passes))) {
             passes = repeat(input, suspended);
         }
-        Map<Key, Write> lost = Rewrites.lostIn(passes, other -> repeat(other, suspended));
-        if (lost.isEmpty()) {
-            return toPlan(passes, suspended, rewrites);
+        Map<Key, Write> copies = Renames.in(passes, facts);
+        copies.keySet().removeAll(renamed.keySet());
+        if (!copies.isEmpty()) {
+            renamed.putAll(copies);
+            return plan(
+                    sent.bringing(
+                            copies.keySet(),
+                            key -> requireNonNull(copies.get(key)).value()),
+                    Rewrites.NONE);
         }
-        Rewrites more = rewrites.and(lost);
-        return plan(more.applyTo(input, original.namespace()), more);
+        Set<Key> undone = Rewrites.undoneIn(passes, input.edited()).keySet();
+        if (!undone.isEmpty()) {
+            // The request's values went with the overrides. They return, unless that sets the overrides off again.
+            PlanInput result = input.next(last(passes).after());
+            Function<Set<Key>, List<Pass>> resend =
+                    keys -> repeat(result.bringing(keys, input.namespace()::get), suspended);
+            List<Pass> again = resend.apply(undone);
+            Map<Key, Write> rewritten = Rewrites.causesAmong(Rewrites.undoneIn(again, undone), resend);
+            if (!rewritten.isEmpty()) {
+                return plan(sent, rewrites.and(rewritten));
+            }
+            passes.addAll(last(again).settled() ? again : List.of());
+        }
+        return toPlan(passes, suspended, rewrites);
     }
 
     private List<Pass> repeat(PlanInput input, Set<String> suspended) {
@@ -101,12 +125,10 @@ public final class Planner {
         Managed stored = original.edited().stream().anyMatch(key -> PodSecurity.restricts(key, ""))
                 ? original.record().asStored(original.namespace().name())
                 : original.record().managed();
-        if (parent == null || !parent.stillMatches()) {
-            return stored;
+        if (parent != null && parent.stillMatches()) {
+            stored = stored.withoutClaimsOn(Set.of(Keys.PARENT));
         }
-        Map<Key, Claim> others = new HashMap<>(stored.claims());
-        others.remove(Keys.PARENT);
-        return stored.withClaims(others);
+        return renamed.isEmpty() ? stored : stored.withoutClaimsOn(renamed.keySet());
     }
 
     /** The rules that were still changing keys in the later passes. */
@@ -122,11 +144,19 @@ public final class Planner {
     private Plan toPlan(List<Pass> passes, Set<String> suspended, Rewrites rewrites) {
         PlanInput input = original;
         Pass last = last(passes);
-        Map<Key, Write> reasons = new TreeMap<>(rewrites.writes());
+        Map<Key, Write> reasons = new TreeMap<>();
         for (Pass pass : passes) {
             for (Key key : pass.changedKeys()) {
                 reasons.put(key, pass.reasonFor(key));
             }
+        }
+        // To the passes, these values were the request's.
+        for (Map<Key, Write> brought : List.of(renamed, rewrites.writes())) {
+            brought.forEach((key, write) -> reasons.merge(
+                    key,
+                    write,
+                    (later, unused) ->
+                            Objects.equals(write.value(), last.after().get(key)) ? write : later));
         }
         Map<Key, List<Write>> writes = parent == null
                 ? last.trace().writes()

@@ -1,17 +1,16 @@
 package dev.nsmith.core.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.nsmith.core.model.Keys;
-import dev.nsmith.core.model.Namespace;
 import dev.nsmith.core.model.PodSecurity;
 import dev.nsmith.kube.model.Key;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.function.Predicate;
 
 /**
  * The values that rules made from a request's own for the same key, as {@code pay} from {@code team=PAY}. The request's
@@ -23,47 +22,37 @@ import java.util.function.Predicate;
 record Rewrites(Map<Key, Write> writes, Set<Key> endless) {
     static final Rewrites NONE = new Rewrites(Map.of(), Set.of());
 
-    /** The first override of each key in the request, if it needs that key's value and the last pass no longer makes it. */
-    static Map<Key, Write> lostIn(List<Pass> passes, Function<PlanInput, List<Pass>> plan) {
-        PlanInput request = passes.get(0).input();
-        Pass last = passes.get(passes.size() - 1);
+    /** The first override of each of these keys, if the last pass no longer makes it. */
+    static Map<Key, Write> undoneIn(List<Pass> passes, Set<Key> keys) {
         Map<Key, Write> overrides = new HashMap<>();
         for (Pass pass : passes.subList(0, passes.size() - 1)) {
             for (Key key : pass.changedKeys()) {
                 Write write = pass.reasonFor(key);
-                if (write.cause() == Write.Cause.ENFORCED
+                if ((write.cause() == Write.Cause.ENFORCED || write.cause() == Write.Cause.INHERITED)
                         && write.recorded()
                         && !Keys.isReserved(key)
-                        && request.edited().contains(key)) {
+                        && keys.contains(key)) {
                     overrides.putIfAbsent(key, write);
                 }
             }
         }
-        Map<Key, Write> lost = new HashMap<>();
-        overrides.forEach((key, write) -> {
-            Predicate<Set<Key>> isMadeWithout = edits ->
-                    plan.apply(without(edits, request)).stream().anyMatch(pass -> write.equals(pass.reasonFor(key)));
-            // Two keys may each set off the rule that overrides both, so it is also asked of this one alone.
-            Set<Key> others = new HashSet<>(overrides.keySet());
-            others.remove(key);
-            if (!stands(write, last.reasonFor(key))
-                    && (!isMadeWithout.test(Set.of(key))
-                            || (isMadeWithout.test(others) && !isMadeWithout.test(overrides.keySet())))) {
-                lost.put(key, write);
+        overrides.entrySet().removeIf(each -> passes.get(passes.size() - 1).stillMakes(each.getKey(), each.getValue()));
+        return overrides;
+    }
+
+    /**
+     * The overrides that a key's own value sets off. The others may only follow from those, and are judged later. If no key
+     * does it alone, all do it together.
+     */
+    static Map<Key, Write> causesAmong(Map<Key, Write> undone, Function<Set<Key>, List<Pass>> resend) {
+        Map<Key, Write> alone = new HashMap<>();
+        undone.forEach((key, write) -> {
+            // A tenant chooses how many keys are inherited, so those get no plan each.
+            if (undone.size() > 1 && write.cause() == Write.Cause.ENFORCED) {
+                alone.putAll(undoneIn(resend.apply(Set.of(key)), Set.of(key)));
             }
         });
-        return lost;
-    }
-
-    private static boolean stands(Write first, Write last) {
-        return last.recorded() && last.cause() != Write.Cause.KEPT && Objects.equals(last.value(), first.value());
-    }
-
-    private static PlanInput without(Set<Key> edits, PlanInput request) {
-        Map<Key, String> keys = new HashMap<>(request.namespace().keys());
-        edits.forEach(
-                key -> keys.compute(key, (unused, sent) -> request.ownBefore().get(key)));
-        return request.withKeys(keys);
+        return alone.isEmpty() ? undone : alone;
     }
 
     Rewrites and(Map<Key, Write> lost) {
@@ -75,12 +64,14 @@ record Rewrites(Map<Key, Write> writes, Set<Key> endless) {
     }
 
     /** An endless key is stored as it was sent, so that the leader rewrites it just once. Pod Security cannot wait for that. */
-    PlanInput applyTo(PlanInput input, Namespace sent) {
-        Map<Key, String> keys = new HashMap<>(input.namespace().keys());
-        writes.forEach((key, write) -> keys.compute(
-                key,
-                (unused, old) ->
-                        endless.contains(key) && !PodSecurity.restricts(key, "") ? sent.get(key) : write.value()));
-        return input.withKeys(keys).freezing(endless);
+    PlanInput applyTo(PlanInput sent) {
+        return writes.isEmpty()
+                ? sent
+                : sent.bringing(
+                                writes.keySet(),
+                                key -> endless.contains(key) && !PodSecurity.restricts(key, "")
+                                        ? sent.namespace().get(key)
+                                        : requireNonNull(writes.get(key)).value())
+                        .freezing(endless);
     }
 }

@@ -295,7 +295,6 @@ final class RulesStep {
                 && !input.frozen().contains(Keys.PARENT)) {
             rule.find(Spec.PARENT).ifPresent(parent -> offerParent(rule, parent, placeholders));
         }
-        rule.get(Spec.REMOVE).forEach(key -> draft.write(key, new Write(Write.Cause.REMOVED, owner, null, false)));
         for (Key.Section section : Key.Section.ALL) {
             for (Map.Entry<Key, Template> entry : rule.get(Spec.DEFAULTS).entrySet()) {
                 if (entry.getKey().section() == section) {
@@ -314,6 +313,8 @@ final class RulesStep {
                                     draft.write(key, new Write(Write.Cause.ENFORCED, owner, value, rule.prune()))));
         }
 
+        // After the keys, so that one rule can rename a key.
+        rule.get(Spec.REMOVE).forEach(key -> draft.write(key, new Write(Write.Cause.REMOVED, owner, null, false)));
         PodHold hold = new PodHold(owner, new ArrayList<>(), new ArrayList<>(), false);
         for (ObjectTemplate template : rule.resources()) {
             DesiredObject object =

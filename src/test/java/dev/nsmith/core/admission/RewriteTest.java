@@ -2,7 +2,6 @@ package dev.nsmith.core.admission;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.nsmith.core.model.Namespace;
 import dev.nsmith.core.plan.World;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -137,15 +136,34 @@ class RewriteTest {
 
         send("t=old", "u=mine");
 
-        assertThat(world.keys("ns")).doesNotContain("u=x");
+        assertThat(world.keys("ns")).containsExactly("u=mine");
     }
 
-    /** Also requires that a reinvoked call changes nothing. */
+    @ParameterizedTest
+    @ValueSource(strings = {"labels: {u: x}", "inherit: {labels: [u]}"})
+    void aValueReturnsIfTheRuleThatOverrodeItStopsMatchingInTheSameRequest(String override) {
+        world.store("corp", "@dana.hns.io/role=root", "u=x")
+                .store("ns", "dana.hns.io/parent=corp")
+                .rule("a", "{selector: {matchLabels: {t: old}}, %s}".formatted(override))
+                .rule("b", "{selector: {}, labels: {t: new}}");
+
+        send("t=old", "u=mine");
+        assertThat(world.keys("ns")).contains("t=new", "u=mine");
+
+        send("t=old", "u-");
+        assertThat(world.keys("ns")).contains("t=new").noneMatch(key -> key.startsWith("u="));
+    }
+
+    @Test
+    void keysThatSetOffTheirRuleOnlyTogetherAreAllRewritten() {
+        world.rule("r", "{when: \"size(labels.filter(k, labels[k] == 'old')) > 1\", labels: {a: new, b: new, c: new}}");
+
+        send("a=old", "b=old", "c=old");
+
+        assertThat(world.keys("ns")).containsExactly("a=new", "b=new", "c=new");
+    }
+
     private Verdict.Admit send(String... edits) {
-        Namespace stored = world.get("ns");
-        Verdict.Admit admit = tenant.send("ns", edits);
-        assertThat(((Verdict.Admit) tenant.decide(world.get("ns"), stored)).changes())
-                .isEmpty();
-        return admit;
+        return tenant.sendReinvoked("ns", edits);
     }
 }

@@ -1,5 +1,7 @@
 package dev.nsmith.core.admission;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.nsmith.core.model.CachedNamespace;
 import dev.nsmith.core.model.Namespace;
 import dev.nsmith.core.plan.TakeBack;
@@ -30,6 +32,14 @@ class Sender implements Lookups {
         Namespace sent = World.edited(stored == null ? Namespace.named(name, Map.of()) : stored, edits);
         Verdict.Admit admit = (Verdict.Admit) decide(sent, stored);
         world.store(World.applied(sent, admit.changes()));
+        return admit;
+    }
+
+    /** Also requires that a reinvoked call changes nothing. */
+    Verdict.Admit sendReinvoked(String name, String... edits) {
+        Namespace stored = world.get(name);
+        Verdict.Admit admit = send(name, edits);
+        assertThat(((Verdict.Admit) decide(world.get(name), stored)).changes()).isEmpty();
         return admit;
     }
 

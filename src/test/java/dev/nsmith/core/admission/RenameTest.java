@@ -1,0 +1,178 @@
+package dev.nsmith.core.admission;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.nsmith.core.model.Namespace;
+import dev.nsmith.core.plan.Change;
+import dev.nsmith.core.plan.World;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.FieldSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Rules that make a value from a key which a rule removes. */
+class RenameTest {
+    private static final String REMOVE = "remove: {labels: [old]}";
+    private static final List<String> COPIES = List.of(
+            "selector: {}, labels: {new: '${labels.old}'}",
+            "selector: {}, defaults: {labels: {new: '${labels.old}'}}",
+            "when: 'has(labels.old)', labels: {new: '${labels.old}'}",
+            "selector: {}, labels: {new: '${labels.old.lowerAscii()}'}",
+            "selector: {}, labels: {new: \"${labels[?'old'].orValue(labels[?'new'].orValue('none'))}\"}",
+            "selector: {}, lookup: {key: '${labels.old}', rows: {pay: {v: pay}}}, labels: {new: '${row.v}'}",
+            "selector: {}, lookup: {key: '${labels.old}', rows: {pay: {v: PAY}}}, labels: {new: '${row.v.lowerAscii()}'}");
+
+    private final World world = new World();
+    private final Sender tenant = new Sender(world, "alice", access -> false);
+
+    @ParameterizedTest
+    @FieldSource("COPIES")
+    void oneRuleRenamesAKeyInARequest(String copy) {
+        world.rule("a", "{%s, %s}".formatted(copy, REMOVE));
+
+        assertThat(Change.summary(send("old=pay").changes())).matches("set label new=pay \\(.*rule a\\), removed.*");
+
+        assertIsTheUsersOwn("new=pay");
+    }
+
+    @ParameterizedTest
+    @FieldSource("COPIES")
+    void twoRulesRenameAStoredKey(String copy) {
+        world.store("ns", "old=pay")
+                .rule("a", "{%s}".formatted(copy))
+                .rule("b", "{selector: {}, %s}".formatted(REMOVE));
+
+        world.reconcile("ns");
+
+        assertIsTheUsersOwn("new=pay");
+    }
+
+    @ParameterizedTest
+    @FieldSource("COPIES")
+    void theSourceCanBeRemovedLongAfterItWasCopied(String copy) {
+        world.store("ns", "old=pay").rule("a", "{%s}".formatted(copy)).reconcile("ns");
+
+        assertThat(world.rule("a", "{%s, %s}".formatted(copy, REMOVE))
+                        .reconcile("ns")
+                        .trace()
+                        .left())
+                .isEmpty();
+
+        assertIsTheUsersOwn("new=pay");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {-1, 1})
+    void aStoredCopyOutlivesAnUpdateThatRemovesItsSource(int priority) {
+        world.rule("a", "{%s}".formatted(COPIES.get(0)))
+                .rule("b", "{priority: %d, selector: {matchLabels: {done: 'true'}}, %s}".formatted(priority, REMOVE));
+        send("old=pay");
+
+        send("done=true");
+        world.reconcile("ns");
+
+        assertIsTheUsersOwn("done=true", "new=pay");
+    }
+
+    @Test
+    void aRuleThatRemovesWhatItMatchesOnLeavesItsKeys() {
+        world.rule(
+                "a", "{when: \"labels[?'old'].orValue('') == 'pay'\", labels: {new: payments}, %s}".formatted(REMOVE));
+
+        send("old=pay");
+
+        assertIsTheUsersOwn("new=payments");
+    }
+
+    @Test
+    void aValueSurvivesTwoRenamesAndARewrite() {
+        world.rule("a", "{selector: {}, labels: {mid: '${labels.old}'}, %s}".formatted(REMOVE))
+                .rule("b", "{selector: {}, labels: {new: '${labels.mid}'}, remove: {labels: [mid]}}")
+                .rule("c", "{selector: {}, labels: {new: '${labels.new.lowerAscii()}'}}");
+
+        send("old=PAY");
+
+        assertIsTheUsersOwn("new=pay");
+    }
+
+    @Test
+    void aRenamedKeyCanChooseTheParentInTheSameCreate() {
+        world.store("pay", "@dana.hns.io/role=root")
+                .rule("a", "{%s, %s}".formatted(COPIES.get(0), REMOVE))
+                .rule("b", "{selector: {}, parent: '${labels.new}'}");
+
+        new Sender(world, "bob", access -> !access.equals(Trust.ADMINISTER)).sendReinvoked("ns", "old=pay");
+
+        assertThat(world.keys("ns")).contains("new=pay", "dana.hns.io/parent=pay");
+        assertThat(tenant.decide(World.edited(Namespace.named("other", Map.of()), "old=pay"), null))
+                .isInstanceOf(Verdict.Refuse.class);
+    }
+
+    @Test
+    void aDefaultDoesNotReplaceTheRenamedValue() {
+        world.rule("a", "{selector: {}, defaults: {labels: {new: none}}}")
+                .rule("b", "{%s, %s}".formatted(COPIES.get(0), REMOVE));
+
+        send("old=pay");
+
+        assertIsTheUsersOwn("new=pay");
+    }
+
+    @Test
+    void whatTheRulesCanMakeAgainStaysTheirs() {
+        world.rule("a", "{selector: {}, labels: {tmp: '${name}', new: '${labels.old}'}, %s}".formatted(REMOVE))
+                .rule("b", "{selector: {}, labels: {u: '${labels.tmp}', v: '${labels.new}'}, remove: {labels: [tmp]}}");
+
+        send("old=pay", "tmp=mine");
+        assertThat(world.keys("ns")).containsExactly("new=pay", "u=ns", "v=pay");
+
+        world.without("a").without("b").reconcile("ns");
+        assertThat(world.keys("ns")).containsExactly("new=pay");
+    }
+
+    @Test
+    void aCopyGoesWithASourceThatAUserDrops() {
+        world.rule("a", "{%s, remove: {labels: [junk]}}".formatted(COPIES.get(0)));
+        send("old=pay");
+
+        send("old-", "junk=1");
+
+        assertThat(world.keys("ns")).isEmpty();
+    }
+
+    @Test
+    void aKeyThatAnEarlierRuleRemovesIsNeverCopied() {
+        world.rule("a", "{selector: {}, %s}".formatted(REMOVE)).rule("b", "{%s}".formatted(COPIES.get(0)));
+
+        send("old=pay");
+
+        assertThat(world.keys("ns")).isEmpty();
+    }
+
+    @Test
+    void aRenamedValueThatARuleOverridesNeverReturns() {
+        world.store("ns", "old=pay")
+                .rule(
+                        "a",
+                        "{selector: {}, labels: {new: \"${labels[?'old'].orValue('none')}\"}, %s}".formatted(REMOVE));
+
+        world.reconcile("ns");
+        assertThat(world.keys("ns")).containsExactly("new=none");
+
+        world.without("a").reconcile("ns");
+        assertThat(world.keys("ns")).isEmpty();
+    }
+
+    private void assertIsTheUsersOwn(String... keys) {
+        assertThat(world.keys("ns")).containsExactly(keys);
+        assertThat(world.reconcile("ns").changes()).isEmpty();
+        world.without("a").without("b").without("c").reconcile("ns");
+        assertThat(world.keys("ns")).containsExactly(keys);
+    }
+
+    private Verdict.Admit send(String... edits) {
+        return tenant.sendReinvoked("ns", edits);
+    }
+}
