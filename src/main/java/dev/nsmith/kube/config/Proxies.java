@@ -18,7 +18,6 @@ import java.util.stream.Stream;
 import okhttp3.Credentials;
 import okhttp3.HttpUrl;
 import okhttp3.OkHttpClient;
-import org.jspecify.annotations.Nullable;
 
 /** Chooses the proxy for one server as Go does, and so as kubectl does. */
 final class Proxies {
@@ -30,9 +29,9 @@ final class Proxies {
     private Proxies() {}
 
     static void configure(
-            OkHttpClient.Builder client, HttpUrl server, @Nullable String proxyUrl, Map<String, String> environment) {
+            OkHttpClient.Builder client, HttpUrl server, String proxyUrl, Map<String, String> environment) {
         String variable = server.isHttps() ? "HTTPS_PROXY" : "HTTP_PROXY";
-        if (proxyUrl != null && !proxyUrl.isEmpty()) {
+        if (!proxyUrl.isEmpty()) {
             use(client, "proxy-url", proxyUrl);
         } else if (read(environment, variable).isEmpty() || isExempt(server, read(environment, "NO_PROXY"))) {
             client.proxy(Proxy.NO_PROXY);

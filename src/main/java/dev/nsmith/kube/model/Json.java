@@ -103,8 +103,7 @@ public final class Json {
     /** An object's fields as text; empty for anything that is not an object. */
     public static Map<String, String> stringMap(JsonNode node) {
         Map<String, String> map = new LinkedHashMap<>();
-        node.properties()
-                .forEach(field -> map.put(field.getKey(), field.getValue().asText("")));
+        node.forEachEntry((name, value) -> map.put(name, value.asText("")));
         return map;
     }
 
@@ -112,12 +111,8 @@ public final class Json {
     public static ObjectNode replacing(JsonNode present, ObjectNode wanted) {
         ObjectNode patch = object();
         present.fieldNames().forEachRemaining(patch::putNull);
-        wanted.properties()
-                .forEach(field -> patch.set(
-                        field.getKey(),
-                        field.getValue() instanceof ObjectNode map
-                                ? replacing(present.path(field.getKey()), map)
-                                : field.getValue()));
+        wanted.forEachEntry((name, value) ->
+                patch.set(name, value instanceof ObjectNode map ? replacing(present.path(name), map) : value));
         return patch;
     }
 

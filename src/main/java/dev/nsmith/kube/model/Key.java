@@ -5,20 +5,14 @@ import java.util.List;
 /** One label or annotation of a namespace. */
 public record Key(Section section, String name) implements Comparable<Key> {
     public enum Section {
-        LABEL("label"),
-        ANNOTATION("annotation");
+        LABEL,
+        ANNOTATION;
 
         /** Unlike {@code values()}, it is not copied for each use. */
         public static final List<Section> ALL = List.of(values());
 
-        private final String noun;
-
-        Section(String noun) {
-            this.noun = noun;
-        }
-
         public String noun() {
-            return noun;
+            return this == LABEL ? "label" : "annotation";
         }
 
         /** The field of {@code metadata} that holds these keys. */
@@ -46,6 +40,6 @@ public record Key(Section section, String name) implements Comparable<Key> {
 
     @Override
     public String toString() {
-        return section.noun + " " + name;
+        return section.noun() + " " + name;
     }
 }

@@ -31,7 +31,7 @@ public final class Quantities {
         Map<String, BigDecimal> amounts = new TreeMap<>();
         Json.stringMap(byResource).forEach((resource, text) -> {
             if (PLAUSIBLE.matcher(text).matches()) {
-                amounts.put(resource, new Quantity(text).getNumericalAmount().stripTrailingZeros());
+                amounts.put(resource, amount(text));
             }
         });
         return amounts;
@@ -42,12 +42,7 @@ public final class Quantities {
         if (!PLAUSIBLE.matcher(text.strip()).matches()) {
             return Optional.of(Text.quote(text) + " is not a quantity like 4Gi, 4G or 500m");
         }
-        return COUNTED.matcher(resource).matches()
-                        && new Quantity(text.strip())
-                                        .getNumericalAmount()
-                                        .stripTrailingZeros()
-                                        .scale()
-                                > 0
+        return COUNTED.matcher(resource).matches() && amount(text.strip()).scale() > 0
                 ? Optional.of(Text.quote(text) + " is not a whole number of " + resource)
                 : Optional.empty();
     }
@@ -73,5 +68,9 @@ public final class Quantities {
             power++;
         }
         return rest.toPlainString() + BINARY.get(power);
+    }
+
+    private static BigDecimal amount(String plausible) {
+        return new Quantity(plausible).getNumericalAmount().stripTrailingZeros();
     }
 }

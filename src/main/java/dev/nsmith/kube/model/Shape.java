@@ -7,12 +7,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Which fields of a JSON object to build. A list has the shape of its items. */
 public interface Shape {
-    Shape ALL = new Shape() {
-        @Override
-        public Shape field(String name) {
-            return this;
-        }
-    };
+    Shape ALL = name -> Shape.ALL;
 
     /** A Kubernetes object without {@code managedFields}, which is often most of it. An update that has none keeps them. */
     Shape OBJECT = name -> name.equals("metadata") ? field -> field.equals("managedFields") ? null : ALL : ALL;

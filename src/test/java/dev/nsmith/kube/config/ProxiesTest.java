@@ -53,7 +53,7 @@ class ProxiesTest {
 
     private static Proxy proxy(String url) {
         OkHttpClient.Builder client = new OkHttpClient.Builder();
-        Proxies.configure(client, HttpUrl.get("https://api.corp.test"), null, Map.of("https_proxy", url));
+        Proxies.configure(client, HttpUrl.get("https://api.corp.test"), "", Map.of("https_proxy", url));
         return client.build().proxy();
     }
 }
