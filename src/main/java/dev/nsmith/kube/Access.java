@@ -29,7 +29,6 @@ public record Access(Cluster cluster) {
     private JsonNode review(String plural, JsonNode spec) {
         JsonNode request = Json.object().set("spec", spec);
         return cluster.send("POST", "apis/authorization.k8s.io/v1/" + plural, request)
-                .object()
                 .path("status");
     }
 }

@@ -3,6 +3,8 @@ package dev.nsmith.kube;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.nsmith.kube.model.Json;
 import java.time.Duration;
+import java.util.Optional;
+import java.util.function.Supplier;
 
 /** A request that the API server refused, or that did not reach it. */
 public final class ApiException extends RuntimeException {
@@ -35,6 +37,18 @@ public final class ApiException extends RuntimeException {
     /** For a write that is put off because a cache was found to be behind, which the server would call a conflict. */
     public static ApiException stale(String message) {
         return new ApiException(409, message);
+    }
+
+    /** The request's result, or empty for a 404. */
+    public static <T> Optional<T> unlessNotFound(Supplier<T> request) {
+        try {
+            return Optional.of(request.get());
+        } catch (ApiException e) {
+            if (e.isNotFound()) {
+                return Optional.empty();
+            }
+            throw e;
+        }
     }
 
     /** This refusal, of a request whose preparation has written already. The note, first so that no cut loses it, says what became of that. */

@@ -27,7 +27,12 @@ import org.jspecify.annotations.Nullable;
  * Reads and writes objects as JSON trees. Only what the server asks us to repeat is repeated, and every failure is an
  * {@link ApiException}. An empty namespace means a cluster-scoped object or, in a list, all namespaces.
  */
-public final class Cluster implements AutoCloseable {
+public record Cluster(
+        Http http,
+        Duration patience,
+        Meter meter,
+        Runnable beforeWrite,
+        @Nullable Grants limit) implements AutoCloseable {
 
     /** The longest that one request waits out {@code Retry-After}. */
     static final Duration PATIENCE = Duration.ofMinutes(5);
@@ -43,20 +48,6 @@ public final class Cluster implements AutoCloseable {
      * would quote the whole rule, secrets and all. It also spares the server a second parse.
      */
     private static final String LENIENT = "?fieldValidation=Ignore";
-
-    final Http http;
-    final Duration patience;
-    private final Meter meter;
-    private final Runnable beforeWrite;
-    private final @Nullable Grants limit;
-
-    private Cluster(Http http, Duration patience, Meter meter, Runnable beforeWrite, @Nullable Grants limit) {
-        this.limit = limit;
-        this.http = http;
-        this.patience = patience;
-        this.meter = meter;
-        this.beforeWrite = beforeWrite;
-    }
 
     /** Connects, or says within seconds why it cannot. The program's name is the user agent and the field manager. */
     public static Cluster connect(String program, @Nullable Path kubeconfig, @Nullable String context, Meter meter) {
@@ -100,15 +91,11 @@ public final class Cluster implements AutoCloseable {
 
     /** The same connection, with one more gate, which may delay each write or refuse it by throwing. */
     public Cluster gated(Runnable gate) {
-        return new Cluster(
-                http,
-                patience,
-                meter,
-                () -> {
-                    beforeWrite.run();
-                    gate.run();
-                },
-                limit);
+        Runnable gates = () -> {
+            beforeWrite.run();
+            gate.run();
+        };
+        return new Cluster(http, patience, meter, gates, limit);
     }
 
     /** The same connection, whose watches see no more than someone with those grants would. */
@@ -127,11 +114,7 @@ public final class Cluster implements AutoCloseable {
      * @param parser picks the fields to keep, or gives null to ignore the object; listed objects may lack {@code kind}
      */
     public <T> Watch<T> watch(Selection selection, Function<JsonNode, @Nullable T> parser) {
-        return newWatch(selection, parser).start();
-    }
-
-    <T> Watch<T> newWatch(Selection selection, Function<JsonNode, @Nullable T> parser) {
-        return new Watch<>(this, meter, selection, parser);
+        return new Watch<>(this, selection, parser).start();
     }
 
     public Discovery discovery() {
@@ -167,19 +150,22 @@ public final class Cluster implements AutoCloseable {
 
     /** What {@link #create} would return or throw. Stores nothing. */
     public ObjectNode tryCreate(Resource resource, JsonNode object) {
-        return send("POST", path(resource, namespaceOf(object)) + OPTIONS + "&dryRun=All", object)
-                .object();
+        return send("POST", path(resource, namespaceOf(object)) + OPTIONS + "&dryRun=All", object);
     }
 
     /** What {@link #update} would return or throw. Stores nothing. */
     public ObjectNode tryUpdate(Resource resource, JsonNode object) {
-        return send("PUT", pathOf(resource, object) + OPTIONS + "&dryRun=All", object)
-                .object();
+        return send("PUT", pathOf(resource, object) + OPTIONS + "&dryRun=All", object);
     }
 
     /** Replaces the object, provided that it still has the {@code resourceVersion} given in it. */
     public ObjectNode update(Resource resource, JsonNode object) {
         return write("update", "PUT", resource, pathOf(resource, object), object);
+    }
+
+    /** Updates an object that was read from the server, and creates one that was not. */
+    public ObjectNode save(Resource resource, JsonNode object) {
+        return object.path("metadata").has("resourceVersion") ? update(resource, object) : create(resource, object);
     }
 
     /** A JSON merge patch. A {@code metadata.resourceVersion} in it is a precondition. */
@@ -194,7 +180,7 @@ public final class Cluster implements AutoCloseable {
     /** The warnings that the patch would get. Stores nothing. */
     public List<String> tryPatch(Resource resource, String name, JsonNode patch, String fieldManager) {
         String path = path(resource, "", name) + "?dryRun=All&fieldManager=" + encode(fieldManager);
-        return send("PATCH", path, patch).warningHeaders().stream()
+        return patiently(() -> http.send("PATCH", path, patch)).warningHeaders().stream()
                 // 299 - "text", with the escapes of a JSON string.
                 .map(header -> Json.parse(header.substring(header.indexOf('"'))).asText())
                 .toList();
@@ -206,13 +192,7 @@ public final class Cluster implements AutoCloseable {
         options.putObject("preconditions")
                 .put("uid", object.at("/metadata/uid").asText())
                 .put("resourceVersion", object.at("/metadata/resourceVersion").asText());
-        try {
-            write("delete", "DELETE", resource, pathOf(resource, object), options);
-        } catch (ApiException e) {
-            if (!e.isNotFound()) {
-                throw e;
-            }
-        }
+        ApiException.unlessNotFound(() -> write("delete", "DELETE", resource, pathOf(resource, object), options));
     }
 
     @Override
@@ -248,18 +228,11 @@ public final class Cluster implements AutoCloseable {
         }
     }
 
-    Http.Answer send(String method, String path, @Nullable JsonNode body) {
-        return patiently(() -> http.send(method, path, body));
+    ObjectNode send(String method, String path, @Nullable JsonNode body) {
+        return patiently(() -> http.send(method, path, body)).object();
     }
 
     Optional<ObjectNode> find(String path) {
-        try {
-            return Optional.of(send("GET", path, null).object());
-        } catch (ApiException e) {
-            if (e.isNotFound()) {
-                return Optional.empty();
-            }
-            throw e;
-        }
+        return ApiException.unlessNotFound(() -> send("GET", path, null));
     }
 }

@@ -33,11 +33,8 @@ public record Discovery(Cluster cluster) {
 
     /** 34 for Kubernetes 1.34. Managed clusters write it as 34+. */
     public int minorVersion() {
-        return Integer.parseInt(cluster.send("GET", "version", null)
-                .object()
-                .path("minor")
-                .asText()
-                .replaceAll("\\D", ""));
+        String minor = cluster.send("GET", "version", null).path("minor").asText();
+        return Integer.parseInt(minor.replaceAll("\\D", ""));
     }
 
     /** The UID of a kind's CRD. Empty if that is gone or going. */

@@ -1,7 +1,5 @@
 package dev.nsmith.kube;
 
-import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.nsmith.kube.model.CacheStatus;
 import dev.nsmith.kube.model.Kind;
@@ -31,12 +29,10 @@ public final class GrantedWatch<T> implements Subscription {
 
     private final Cluster cluster;
     private final Selection selection;
-    private final Function<JsonNode, @Nullable T> parser;
-    private final Function<T, String> namespaceOf;
-    private final Listener<T> listener;
+    private final Function<Selection, Part<T>> newPart;
     private final Runnable onStatusChange;
     private final CompletableFuture<Boolean> asked = new CompletableFuture<>();
-    private volatile @Nullable Thread asker;
+    private final Thread asker = Threads.daemons("grants").newThread(this::keepAsking);
 
     /** By name. The empty one stands for the whole selection. */
     private volatile Map<String, Part<T>> parts = Map.of();
@@ -51,18 +47,11 @@ public final class GrantedWatch<T> implements Subscription {
     }
 
     private GrantedWatch(
-            Cluster cluster,
-            Selection selection,
-            Function<JsonNode, @Nullable T> parser,
-            Function<T, String> namespaceOf,
-            Listener<T> listener,
-            Runnable onStatusChange) {
+            Cluster cluster, Selection selection, Runnable onStatusChange, Function<Selection, Part<T>> newPart) {
         this.cluster = cluster;
         this.selection = selection;
-        this.parser = parser;
-        this.namespaceOf = namespaceOf;
-        this.listener = listener;
         this.onStatusChange = onStatusChange;
+        this.newPart = newPart;
     }
 
     public static <T> GrantedWatch<T> start(
@@ -72,16 +61,20 @@ public final class GrantedWatch<T> implements Subscription {
             Function<T, String> namespaceOf,
             Listener<T> listener,
             Runnable onStatusChange) {
-        GrantedWatch<T> watch = new GrantedWatch<>(cluster, selection, parser, namespaceOf, listener, onStatusChange);
+        GrantedWatch<T> granted = new GrantedWatch<>(cluster, selection, onStatusChange, part -> {
+            Watch<T> watch = new Watch<>(cluster, part, parser);
+            Store<T> store = watch.store();
+            store.listen((before, after) -> listener.changed(before, after, watch.status() == CacheStatus.SYNCED));
+            watch.onStatusChange(onStatusChange);
+            return new Part<>(watch, store.index(item -> List.of(namespaceOf.apply(item))));
+        });
         if (selection.kind().equals(Kind.SECRET)) {
-            Thread thread = Threads.daemons("grants").newThread(watch::keepAsking);
-            watch.asker = thread;
-            thread.start();
+            granted.asker.start();
         } else {
-            watch.follow(Set.of(""));
-            watch.asked.complete(true);
+            granted.follow(Set.of(""));
+            granted.asked.complete(true);
         }
-        return watch;
+        return granted;
     }
 
     /** The worst of its parts'. */
@@ -130,7 +123,7 @@ public final class GrantedWatch<T> implements Subscription {
     @Override
     public synchronized void close() {
         closed = true;
-        Optional.ofNullable(asker).ifPresent(Thread::interrupt);
+        asker.interrupt();
         parts.values().forEach(part -> part.watch.close());
     }
 
@@ -147,8 +140,7 @@ public final class GrantedWatch<T> implements Subscription {
         while (!closed) {
             CacheStatus before = status();
             try {
-                Set<String> names = grantedNames();
-                follow(names);
+                follow(grantedNames());
                 trouble = "RBAC grants none of " + selection;
                 withoutParts = CacheStatus.FORBIDDEN;
             } catch (ApiException e) {
@@ -182,26 +174,21 @@ public final class GrantedWatch<T> implements Subscription {
         }
         Map<String, Part<T>> next = new HashMap<>(old);
         next.keySet().retainAll(names);
-        names.forEach(name -> next.computeIfAbsent(name, this::open));
+        for (String name : names) {
+            next.computeIfAbsent(name, unused -> newPart.apply(name.isEmpty() ? selection : selection.named(name)));
+        }
         parts = Map.copyOf(next);
-        old.forEach((name, part) -> {
-            if (!names.contains(name)) {
-                part.watch.close();
-            }
-        });
+        watchesOnlyIn(old, next).forEach(Watch::close);
         // Only now, so that a listener finds the part that it is told of.
-        names.stream()
-                .filter(name -> !old.containsKey(name))
-                .forEach(name -> requireNonNull(next.get(name)).watch.start());
+        watchesOnlyIn(next, old).forEach(Watch::start);
         if (!old.isEmpty()) {
             onStatusChange.run();
         }
     }
 
-    private Part<T> open(String name) {
-        Watch<T> watch = cluster.newWatch(name.isEmpty() ? selection : selection.named(name), parser);
-        watch.store().listen((before, after) -> listener.changed(before, after, watch.status() == CacheStatus.SYNCED));
-        watch.onStatusChange(onStatusChange);
-        return new Part<>(watch, watch.store().index(item -> List.of(namespaceOf.apply(item))));
+    private Stream<Watch<T>> watchesOnlyIn(Map<String, Part<T>> these, Map<String, Part<T>> others) {
+        return these.entrySet().stream()
+                .filter(named -> !others.containsKey(named.getKey()))
+                .map(named -> named.getValue().watch);
     }
 }

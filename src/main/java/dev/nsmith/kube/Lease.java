@@ -12,7 +12,6 @@ import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.concurrent.TimeUnit;
 
 /** Our side of the Lease. Another's claim is timed from when we saw it change, since clocks differ. */
 final class Lease {
@@ -59,8 +58,8 @@ final class Lease {
 
     /** Acquires or renews it, unless another replica holds it. */
     void claim() {
-        Optional<ObjectNode> stored = cluster.get(LEASES, namespace, name);
-        ObjectNode lease = stored.orElseGet(() -> LEASES.kind().newObject(namespace, name));
+        ObjectNode lease = cluster.get(LEASES, namespace, name)
+                .orElseGet(() -> LEASES.kind().newObject(namespace, name));
         ObjectNode spec = lease.withObjectProperty("spec");
         long now = System.nanoTime();
         if (!spec.equals(lastSeen)) {
@@ -71,17 +70,15 @@ final class Lease {
         String holder = spec.path("holderIdentity").asText("");
         if (!holder.equals(identity)) {
             heldUntil = now;
-            if (!holder.isEmpty()
-                    && now - seenAt
-                            < TimeUnit.SECONDS.toNanos(
-                                    spec.path("leaseDurationSeconds").asLong())) {
+            Duration term = Duration.ofSeconds(spec.path("leaseDurationSeconds").asLong());
+            if (!holder.isEmpty() && now - seenAt < term.toNanos()) {
                 return;
             }
             spec.put("acquireTime", time)
                     .put("leaseTransitions", spec.path("leaseTransitions").asInt(-1) + 1);
         }
         spec.put("holderIdentity", identity).put("renewTime", time).put("leaseDurationSeconds", DURATION.toSeconds());
-        var unused = stored.isPresent() ? cluster.update(LEASES, lease) : cluster.create(LEASES, lease);
+        cluster.save(LEASES, lease);
         heldUntil = now + RENEW_DEADLINE.toNanos();
     }
 

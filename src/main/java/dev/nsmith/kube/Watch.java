@@ -36,7 +36,6 @@ public final class Watch<T> implements Subscription {
     private static final Duration TERM = Duration.ofSeconds(15);
 
     private final Cluster cluster;
-    private final Meter meter;
     private final Selection selection;
     private final Function<JsonNode, @Nullable T> parser;
     private final Store<T> store = new Store<>();
@@ -54,16 +53,15 @@ public final class Watch<T> implements Subscription {
     private volatile long currentAt = System.nanoTime();
     private volatile long knownAt = System.nanoTime();
 
-    Watch(Cluster cluster, Meter meter, Selection selection, Function<JsonNode, @Nullable T> parser) {
+    Watch(Cluster cluster, Selection selection, Function<JsonNode, @Nullable T> parser) {
         this.cluster = cluster;
-        this.meter = meter;
         this.selection = selection;
         this.parser = parser;
         this.thread = Threads.daemons("watch " + selection).newThread(this::run);
     }
 
     Watch<T> start() {
-        staleness = meter.staleness(selection.toString(), () -> (System.nanoTime() - currentAt) / 1e9);
+        staleness = cluster.meter().staleness(selection.toString(), () -> (System.nanoTime() - currentAt) / 1e9);
         thread.start();
         return this;
     }
@@ -251,7 +249,7 @@ public final class Watch<T> implements Subscription {
         try {
             store.set(key, parser.apply(object));
         } catch (RuntimeException e) {
-            meter.failed("watch");
+            cluster.meter().failed("watch");
             LOG.error("cannot read {}; its last readable version stands", key, e);
         }
         return key;
@@ -270,7 +268,7 @@ public final class Watch<T> implements Subscription {
         status = next;
         tried.complete(true);
         if (!next.isKnown()) {
-            meter.failed("watch");
+            cluster.meter().failed("watch");
         }
         if (next != previous || relisted) {
             if (!next.isKnown()) {
