@@ -1,6 +1,7 @@
 package dev.nsmith.engine.certs;
 
 import dev.nsmith.engine.Metrics;
+import dev.nsmith.kube.WorkQueue;
 import dev.nsmith.kube.model.Listeners;
 import dev.nsmith.kube.model.Subscription;
 import java.time.Instant;
@@ -15,13 +16,21 @@ public abstract class Certificates implements Subscription {
     private static final Logger LOG = LoggerFactory.getLogger(Certificates.class);
 
     final Metrics metrics;
+    final WorkQueue<String> queue;
     private final Listeners listeners = new Listeners();
     private volatile @Nullable ServingCertificate certificate;
     private Subscription gauge = () -> {};
 
     Certificates(Metrics metrics) {
         this.metrics = metrics;
+        this.queue = new WorkQueue<>("certificates", 1, metrics, source -> {
+            refresh();
+            return WorkQueue.Result.DONE;
+        });
     }
+
+    /** The queue's job: looks at the source, and serves what is there. */
+    abstract void refresh();
 
     /** Whether one is loaded and, if it is our own, the registrations trust it. */
     public abstract boolean isReady();
@@ -33,6 +42,11 @@ public abstract class Certificates implements Subscription {
 
     public Subscription onChange(Runnable listener) {
         return listeners.add(listener);
+    }
+
+    @Override
+    public void close() {
+        queue.close();
     }
 
     final void serve(ServingCertificate next) {

@@ -1,7 +1,6 @@
 package dev.nsmith.engine.certs;
 
 import dev.nsmith.engine.Metrics;
-import dev.nsmith.kube.WorkQueue;
 import dev.nsmith.kube.config.Pem;
 import dev.nsmith.kube.model.UserError;
 import java.nio.file.Path;
@@ -17,23 +16,19 @@ public final class FileCertificates extends Certificates {
     private static final Duration POLL = Duration.ofSeconds(1);
 
     private final Path folder;
-
-    private final WorkQueue<Path> queue;
     private List<String> loaded = List.of();
     private String trouble = "";
 
     private FileCertificates(Path folder, Metrics metrics) {
         super(metrics);
         this.folder = folder;
-
-        load();
-        this.queue = new WorkQueue<>("certificates", 1, metrics, unused -> poll());
     }
 
     /** Throws a {@link UserError} if the folder holds no matching pair. Later on, the last good pair stands. */
     public static Certificates start(Path folder, Metrics metrics) {
         FileCertificates certificates = new FileCertificates(folder, metrics);
-        certificates.queue.pollEvery(POLL, folder);
+        certificates.load();
+        certificates.queue.pollEvery(POLL, folder.toString());
         return certificates;
     }
 
@@ -43,11 +38,7 @@ public final class FileCertificates extends Certificates {
     }
 
     @Override
-    public void close() {
-        queue.close();
-    }
-
-    private WorkQueue.Result poll() {
+    void refresh() {
         try {
             load();
             trouble = "";
@@ -58,8 +49,6 @@ public final class FileCertificates extends Certificates {
                 LOG.warn("{}; still serving the last good certificate", trouble);
             }
         }
-
-        return WorkQueue.Result.DONE;
     }
 
     private void load() {

@@ -9,7 +9,6 @@ import java.net.URI;
 import java.security.GeneralSecurityException;
 import java.security.cert.X509Certificate;
 import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -21,18 +20,14 @@ record Registration(Resource resource, JsonNode object) {
         return object.path("webhooks").valueStream().map(entry -> host(entry.path("clientConfig")));
     }
 
-    /**
-     * The patch after which every entry trusts these CAs; empty if all do.
-     *
-     * @param exclusively whether to drop any other CA
-     */
-    Optional<JsonNode> patchToTrust(Set<X509Certificate> authorities, boolean exclusively) {
+    /** The patch after which every entry trusts these CAs; empty if all do. */
+    Optional<JsonNode> patchToTrust(Rollover.Trust trust) {
         JsonNode entries = object.path("webhooks").deepCopy();
         for (JsonNode entry : entries) {
             ObjectNode client = entry.withObjectProperty("clientConfig");
             Set<X509Certificate> trusted = trusted(client);
-            Set<X509Certificate> wanted = new LinkedHashSet<>(authorities);
-            if (!exclusively) {
+            Set<X509Certificate> wanted = new LinkedHashSet<>(trust.authorities());
+            if (!trust.exclusively()) {
                 wanted.addAll(trusted);
             }
             if (!wanted.equals(trusted)) {
@@ -50,9 +45,8 @@ record Registration(Resource resource, JsonNode object) {
 
     private static Set<X509Certificate> trusted(JsonNode client) {
         try {
-            List<X509Certificate> bundle =
-                    Pem.certificates(Pem.fromBase64(client.path("caBundle").asText("")));
-            return new LinkedHashSet<>(bundle);
+            String bundle = Pem.fromBase64(client.path("caBundle").asText(""));
+            return new LinkedHashSet<>(Pem.certificates(bundle));
         } catch (GeneralSecurityException blankOrDamaged) {
             return Set.of();
         }

@@ -1,12 +1,10 @@
 package dev.nsmith.engine.certs;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.nsmith.core.plan.Settings;
 import dev.nsmith.engine.Metrics;
 import dev.nsmith.kube.Cluster;
 import dev.nsmith.kube.Watch;
-import dev.nsmith.kube.WorkQueue;
 import dev.nsmith.kube.model.Resource;
 import dev.nsmith.kube.model.Selection;
 import dev.nsmith.kube.model.Subscription;
@@ -15,7 +13,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
@@ -28,14 +25,10 @@ import org.slf4j.LoggerFactory;
  */
 public final class SecretCertificates extends Certificates {
     private static final Logger LOG = LoggerFactory.getLogger(SecretCertificates.class);
-
     private static final String SECRET = "nsmith-tls";
 
     private final Cluster cluster;
-
     private final String namespace;
-
-    private final WorkQueue<String> queue;
     private final List<Subscription> watches = new ArrayList<>();
     private final Rollover rollover = new Rollover();
     private volatile boolean trusted;
@@ -45,8 +38,6 @@ public final class SecretCertificates extends Certificates {
         super(metrics);
         this.cluster = cluster.withTimeout(Duration.ofSeconds(10));
         this.namespace = settings.ownNamespace();
-
-        this.queue = new WorkQueue<>("certificates", 1, metrics, unused -> reconcile());
     }
 
     public static Certificates start(Cluster cluster, Metrics metrics, Settings settings) {
@@ -68,19 +59,20 @@ public final class SecretCertificates extends Certificates {
     @Override
     public void close() {
         watches.forEach(Subscription::close);
-        queue.close();
+        super.close();
     }
 
     private void watch(Selection selection) {
         Watch<String> watch = cluster.watch(
                 selection, object -> object.at("/metadata/resourceVersion").asText());
         // The pause keeps a fight with another writer of caBundle slow.
-        watches.add(watch.onAnyChange(() -> queue.addAfter(SECRET, Duration.ofMillis(200))));
+        watch.onAnyChange(() -> queue.addAfter(SECRET, Duration.ofMillis(200)));
         watches.add(watch);
     }
 
     /** Reads live, and the registrations first: a patch that meets its precondition then never holds an outdated CA. */
-    private WorkQueue.Result reconcile() {
+    @Override
+    void refresh() {
         List<Registration> registrations = Stream.of(Resource.MUTATING_WEBHOOKS, Resource.VALIDATING_WEBHOOKS)
                 .flatMap(kind ->
                         cluster.get(kind, "", Settings.NAME).map(found -> new Registration(kind, found)).stream())
@@ -93,7 +85,7 @@ public final class SecretCertificates extends Certificates {
         registered = !hosts.isEmpty();
         if (!registered) {
             trusted = false;
-            return WorkQueue.Result.DONE;
+            return;
         }
         Credentials stored = store(hosts);
         X509Certificate authority = stored.authority().certificate();
@@ -104,31 +96,24 @@ public final class SecretCertificates extends Certificates {
         }
         trusted = true;
         queue.addAfter(SECRET, rollover.nextCheck(Instant.now()));
-        return WorkQueue.Result.DONE;
     }
 
     private Credentials store(Set<String> hosts) {
-        Optional<ObjectNode> found = cluster.get(Resource.SECRETS, namespace, SECRET);
-        ObjectNode secret = found.orElseGet(
-                () -> Resource.SECRETS.kind().newObject(namespace, SECRET).put("type", "kubernetes.io/tls"));
+        ObjectNode blank = Resource.SECRETS.kind().newObject(namespace, SECRET).put("type", "kubernetes.io/tls");
+        ObjectNode secret = cluster.get(Resource.SECRETS, namespace, SECRET).orElse(blank);
         Credentials credentials = Credentials.from(secret.path("data"), hosts, Instant.now());
         credentials.renewal().ifPresent(renewal -> {
             secret.withObjectProperty("data").setAll(credentials.data());
-            if (found.isPresent()) {
-                cluster.update(Resource.SECRETS, secret);
-            } else {
-                cluster.create(Resource.SECRETS, secret);
-            }
+            cluster.save(Resource.SECRETS, secret);
             LOG.info("Secret {}/{}: stored {}", namespace, SECRET, renewal);
         });
         return credentials;
     }
 
     private void publish(Registration registration, Rollover.Trust trust) {
-        Optional<JsonNode> patch = registration.patchToTrust(trust.authorities(), trust.exclusively());
-        if (patch.isPresent()) {
-            cluster.patch(registration.resource(), "", Settings.NAME, patch.get());
+        registration.patchToTrust(trust).ifPresent(patch -> {
+            cluster.patch(registration.resource(), "", Settings.NAME, patch);
             LOG.info("{} {}: set caBundle", registration.resource().kind().name(), Settings.NAME);
-        }
+        });
     }
 }

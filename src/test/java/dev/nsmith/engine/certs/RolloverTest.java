@@ -60,7 +60,7 @@ class RolloverTest {
     private boolean pass(Rollover rollover, X509Certificate stored) {
         Rollover.Trust trust = rollover.trustFor(stored, now);
         registration = new Registration(Resource.MUTATING_WEBHOOKS, registration)
-                .patchToTrust(trust.authorities(), trust.exclusively())
+                .patchToTrust(trust)
                 .orElse(registration);
         return rollover.maySwitchTo(stored, now);
     }
