@@ -3,6 +3,7 @@ package dev.nsmith.engine.source;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
@@ -30,7 +31,7 @@ final class Budget {
     }
 
     /** Reads a file, or standard input for {@code -}. */
-    byte[] read(Path path) {
+    ByteBuffer read(Path path) {
         // The wrapper keeps Java from seeking, which fails on a pipe such as the shell's <(command).
         try (InputStream in =
                 new DataInputStream(path.toString().equals("-") ? System.in : Files.newInputStream(path))) {
@@ -39,7 +40,7 @@ final class Budget {
                 throw new BadFileException(0, "the input is over the limit of " + mebibytes + " MiB");
             }
             unread -= file.length;
-            return file;
+            return ByteBuffer.wrap(file);
         } catch (IOException e) {
             throw BadFileException.of(e);
         }

@@ -8,7 +8,7 @@ import dev.nsmith.core.rules.Finding;
 import dev.nsmith.core.rules.ParsedRule;
 import dev.nsmith.core.rules.Rule;
 import dev.nsmith.core.rules.RuleSet;
-import dev.nsmith.kube.model.Text;
+import dev.nsmith.engine.source.Diagnostic.Severity;
 import dev.nsmith.kube.model.UserError;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,8 +20,11 @@ import java.util.stream.Stream;
 /** All that was found in rule files, in the order of the files. */
 public record CheckResult(List<Definition> definitions, List<Diagnostic> diagnostics) {
     /** One rule. Its manifest is a NamespaceRule to apply, whatever form the file had. */
-    public record Definition(
-            String file, int line, ObjectNode manifest, ParsedRule parsed, ToIntFunction<FieldPath> lineOf) {}
+    public record Definition(String file, ObjectNode manifest, ParsedRule parsed, ToIntFunction<FieldPath> lineOf) {
+        public int line() {
+            return lineOf.applyAsInt(FieldPath.ROOT);
+        }
+    }
 
     /** With the warnings that only {@code check} gives, since it has no cluster to ask. */
     public CheckResult linted(Settings settings) {
@@ -35,13 +38,8 @@ public record CheckResult(List<Definition> definitions, List<Diagnostic> diagnos
         for (Definition each : definitions) {
             Rule rule = each.parsed.rule();
             for (Finding finding : rule == null ? List.<Finding>of() : RuleLint.offline(rule, valid, settings)) {
-                all.add(new Diagnostic(
-                        Diagnostic.Severity.WARNING,
-                        each.file,
-                        each.lineOf.applyAsInt(finding.path()),
-                        each.parsed.name(),
-                        finding.path().toString(),
-                        finding.message()));
+                int line = each.lineOf.applyAsInt(finding.path());
+                all.add(Diagnostic.of(Severity.WARNING, each.file, line, each.parsed.name(), finding));
             }
         }
         return new CheckResult(definitions, all);
@@ -57,10 +55,7 @@ public record CheckResult(List<Definition> definitions, List<Diagnostic> diagnos
 
     /** The rules or, if there is any error, a {@link UserError} that lists errors and warnings. */
     public RuleSet rules() {
-        if (!errors().isEmpty()) {
-            throw new UserError("the rules have " + Text.count(errors().size(), "error") + ":\n"
-                    + diagnostics.stream().map(Diagnostic::describe).collect(Collectors.joining("\n")));
-        }
+        Diagnostic.requireNoError("the rules", diagnostics);
         return ParsedRule.toRuleSet(definitions.stream().map(Definition::parsed).toList());
     }
 }

@@ -2,10 +2,10 @@ package dev.nsmith.engine.source;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.nsmith.core.rules.FieldPath;
+import com.fasterxml.jackson.databind.util.ByteBufferBackedInputStream;
 import dev.nsmith.core.rules.Schema;
 import dev.nsmith.kube.model.UserError;
-import java.io.ByteArrayInputStream;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,18 +34,10 @@ public final class ObjectFiles {
     }
 
     /** A List comes after its items, and without them. */
-    static void forEach(byte[] file, Budget budget, Schema types, Consumer<Document> each) {
+    static void forEach(ByteBuffer file, Budget budget, Schema types, Consumer<Document> each) {
         NodeReader.read(
-                new UnicodeReader(new ByteArrayInputStream(file)),
+                new UnicodeReader(new ByteBufferBackedInputStream(file.duplicate())),
                 node -> each.accept(TreeBuilder.build(node, budget, types)));
-    }
-
-    static boolean isList(JsonNode object) {
-        return object.path("kind").asText().endsWith("List")
-                && !object.hasNonNull("items")
-                && object.propertyStream()
-                        .allMatch(field -> List.of("apiVersion", "kind", "metadata", "items")
-                                .contains(field.getKey()));
     }
 
     private static void add(Document document, List<JsonNode> objects) {
@@ -55,15 +47,14 @@ public final class ObjectFiles {
         }
         JsonNode object = document.json();
         if (!object.isObject()) {
-            throw new BadFileException(
-                    document.line(FieldPath.ROOT), "expected a manifest, as 'kubectl get -o yaml' prints");
+            throw new BadFileException(document.line(), "expected a manifest, as 'kubectl get -o yaml' prints");
         }
-        if (!isList(object)) {
+        if (!document.isList()) {
             objects.add(object);
             return;
         }
         // In the API server's own NamespaceList, only the list names the type.
-        String kind = object.path("kind").asText().replaceFirst("List$", "");
+        String kind = document.kind().replaceFirst("List$", "");
         for (int i = objects.size() - 1;
                 i >= 0 && !kind.isEmpty() && !objects.get(i).has("kind");
                 i--) {

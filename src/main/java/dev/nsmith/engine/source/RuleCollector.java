@@ -73,7 +73,7 @@ final class RuleCollector {
         }
         InFile scan = new InFile(Diagnostic.nameOf(file));
         try {
-            ObjectFiles.forEach(RulePaths.bytesOf(bytes), budget, parser.schema(), scan::document);
+            ObjectFiles.forEach(bytes, budget, parser.schema(), scan::document);
         } catch (BadFileException e) {
             scan.found.add(e.in(file));
         }
@@ -94,7 +94,7 @@ final class RuleCollector {
 
         void document(Document document) {
             JsonNode json = document.json();
-            String kind = json.path("kind").asText("");
+            String kind = document.kind();
             if (kind.equals(RuleTest.KIND)) {
                 return;
             }
@@ -102,7 +102,7 @@ final class RuleCollector {
                     || json.path("apiVersion").asText().startsWith("nsmith.dev/");
             String name = isRule ? json.at("/metadata/name").asText("") : "";
             document.duplicateKeys().forEach(twice -> add(Severity.ERROR, twice.line(), name, twice.finding()));
-            if (ObjectFiles.isList(json)) {
+            if (document.isList()) {
                 return;
             }
             if (isRule) {
@@ -111,14 +111,10 @@ final class RuleCollector {
                 deckhouse(document);
             } else if (kind.equals("ModuleConfig")) {
                 String module = Text.quote(json.at("/metadata/name").asText(""));
-                add(
-                        Severity.WARNING,
-                        document,
-                        "",
-                        new Finding(FieldPath.ROOT, "skipping the ModuleConfig of " + module));
+                Finding skipped = new Finding(FieldPath.ROOT, "skipping the ModuleConfig of " + module);
+                add(Severity.WARNING, document, "", skipped);
             } else {
-                String instead = kind.isEmpty() ? ", but this has no kind" : ", not kind " + Text.quote(kind);
-                add(Severity.ERROR, document, "", new Finding(FieldPath.ROOT, EXPECTED + instead));
+                add(Severity.ERROR, document, "", document.unexpected(EXPECTED));
             }
         }
 
@@ -131,14 +127,7 @@ final class RuleCollector {
                     add(Severity.ERROR, document, parsed.name(), missing);
                 }
             }
-            define(
-                    new Definition(
-                            file,
-                            document.line(FieldPath.ROOT),
-                            RuleParser.authored(document.json()),
-                            parsed,
-                            document::line),
-                    document);
+            define(new Definition(file, RuleParser.authored(document.json()), parsed, document::line), document);
         }
 
         private void deckhouse(Document document) {
@@ -147,14 +136,8 @@ final class RuleCollector {
             deckhouseEntries += conversion.entries().size();
             addAll(document, "", conversion.errors(), conversion.warnings());
             for (Deckhouse.Entry entry : conversion.entries()) {
-                define(
-                        new Definition(
-                                file,
-                                document.line(entry.path()),
-                                entry.manifest(),
-                                entry.parsed(),
-                                path -> document.line(entry.path())),
-                        document);
+                int line = document.line(entry.path());
+                define(new Definition(file, entry.manifest(), entry.parsed(), path -> line), document);
             }
         }
 
@@ -181,7 +164,7 @@ final class RuleCollector {
         }
 
         private void add(Severity severity, int line, String rule, Finding finding) {
-            found.add(new Diagnostic(severity, file, line, rule, finding.path().toString(), finding.message()));
+            found.add(Diagnostic.of(severity, file, line, rule, finding));
             if (severity == Severity.ERROR && ++errors == ERRORS_PER_FILE) {
                 throw new BadFileException(0, "stopped reading at the limit of " + errors + " errors");
             }

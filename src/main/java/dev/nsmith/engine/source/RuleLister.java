@@ -29,7 +29,7 @@ public final class RuleLister {
         synchronized (this) {
             if (askedAt - listedAt >= 0) {
                 long sentAt = System.nanoTime();
-                listed = request();
+                listed = ApiException.unlessNotFound(this::request);
                 listedAt = sentAt;
             }
             return listed;
@@ -54,15 +54,8 @@ public final class RuleLister {
         compiled.remove(rule);
     }
 
-    private Optional<RuleSet> request() {
-        try {
-            return Optional.of(ParsedRule.toRuleSet(cluster.list(
-                    RuleParser.RESOURCE, "", "", object -> parse(object).parsed())));
-        } catch (ApiException e) {
-            if (e.isNotFound()) {
-                return Optional.empty();
-            }
-            throw e;
-        }
+    private RuleSet request() {
+        return ParsedRule.toRuleSet(cluster.list(
+                RuleParser.RESOURCE, "", "", object -> parse(object).parsed()));
     }
 }

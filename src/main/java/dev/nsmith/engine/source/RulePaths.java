@@ -28,16 +28,10 @@ final class RulePaths {
     private final List<Path> paths;
 
     /** Standard input and pipes can be read only once. */
-    private final Map<Path, byte[]> piped = new HashMap<>();
+    private final Map<Path, ByteBuffer> piped = new HashMap<>();
 
     RulePaths(List<Path> paths) {
         this.paths = List.copyOf(paths);
-    }
-
-    static byte[] bytesOf(ByteBuffer file) {
-        byte[] bytes = new byte[file.capacity()];
-        file.get(0, bytes);
-        return bytes;
     }
 
     synchronized List<Contents> fetch() {
@@ -53,12 +47,8 @@ final class RulePaths {
         try {
             for (Path file : contents.folder ? filesIn(path) : List.of(path)) {
                 reading = file;
-                contents.files.put(
-                        file,
-                        ByteBuffer.wrap(
-                                !stdin && Files.isRegularFile(file)
-                                        ? budget.read(file)
-                                        : piped.computeIfAbsent(file, budget::read)));
+                boolean rereadable = !stdin && Files.isRegularFile(file);
+                contents.files.put(file, rereadable ? budget.read(file) : piped.computeIfAbsent(file, budget::read));
             }
         } catch (BadFileException e) {
             contents.failures.add(e.in(reading));

@@ -1,18 +1,14 @@
 package dev.nsmith.engine.source;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.nsmith.core.rules.Deckhouse;
-import dev.nsmith.core.rules.FieldPath;
 import dev.nsmith.core.rules.Finding;
 import dev.nsmith.core.rules.RuleParser;
 import dev.nsmith.core.rules.RuleTest;
 import dev.nsmith.core.rules.Schema;
-import dev.nsmith.kube.model.Text;
 import dev.nsmith.kube.model.UserError;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Collectors;
 
 /** Reads RuleTests, from the same kinds of path as rules. The two may share a folder or a file. */
 public final class RuleTestFiles {
@@ -32,11 +28,8 @@ public final class RuleTestFiles {
             reader.errors.addAll(contents.failures());
             contents.files().forEach((file, bytes) -> {
                 try {
-                    ObjectFiles.forEach(
-                            RulePaths.bytesOf(bytes),
-                            budget,
-                            Schema.NONE,
-                            document -> reader.read(document, Diagnostic.nameOf(file)));
+                    String name = Diagnostic.nameOf(file);
+                    ObjectFiles.forEach(bytes, budget, Schema.NONE, document -> reader.read(document, name));
                 } catch (BadFileException e) {
                     reader.errors.add(e.in(file));
                 }
@@ -45,37 +38,24 @@ public final class RuleTestFiles {
                 reader.errors.add(new BadFileException(0, "holds no RuleTest").in(contents.path()));
             }
         }
-        if (!reader.errors.isEmpty()) {
-            throw new UserError("the tests have " + Text.count(reader.errors.size(), "error") + ":\n"
-                    + reader.errors.stream().map(Diagnostic::describe).collect(Collectors.joining("\n")));
-        }
+        Diagnostic.requireNoError("the tests", reader.errors);
         return reader.tests;
     }
 
     private void read(Document document, String file) {
-        JsonNode json = document.json();
-        String kind = json.path("kind").asText("");
+        String kind = document.kind();
         document.duplicateKeys().forEach(twice -> error(file, twice.line(), twice.finding()));
         if (kind.equals(RuleTest.KIND)) {
-            tests.add(new Located(
-                    RuleTest.parse(json, error -> error(file, document.line(error.path()), error)),
-                    file,
-                    document.line(FieldPath.ROOT)));
-        } else if (!kind.equals(RuleParser.KIND) && !ObjectFiles.isList(json) && !Deckhouse.isSettings(json)) {
+            RuleTest test = RuleTest.parse(document.json(), error -> error(file, document.line(error.path()), error));
+            tests.add(new Located(test, file, document.line()));
+        } else if (!kind.equals(RuleParser.KIND) && !document.isList() && !Deckhouse.isSettings(document.json())) {
             // To pass over it would let a misspelt test pass.
-            error(
-                    file,
-                    document.line(FieldPath.ROOT),
-                    new Finding(
-                            FieldPath.ROOT,
-                            "expected a RuleTest"
-                                    + (kind.isEmpty() ? ", but this has no kind" : ", not kind " + Text.quote(kind))));
+            error(file, document.line(), document.unexpected("expected a RuleTest"));
         }
     }
 
     private void error(String file, int line, Finding finding) {
-        errors.add(new Diagnostic(
-                Diagnostic.Severity.ERROR, file, line, "", finding.path().toString(), finding.message()));
+        errors.add(Diagnostic.of(Diagnostic.Severity.ERROR, file, line, "", finding));
         if (errors.size() % RuleCollector.ERRORS_PER_FILE == 0) {
             throw new BadFileException(
                     0, "stopped reading at the limit of " + RuleCollector.ERRORS_PER_FILE + " errors");

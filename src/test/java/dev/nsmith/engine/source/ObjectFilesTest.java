@@ -86,7 +86,7 @@ class ObjectFilesTest {
         for (String printed : List.of(Yaml.document(rule), rule.toString())) {
             List<Document> read = new ArrayList<>();
             ObjectFiles.forEach(
-                    printed.getBytes(StandardCharsets.UTF_8), Budget.forRules(), World.PARSER.schema(), read::add);
+                    StandardCharsets.UTF_8.encode(printed), Budget.forRules(), World.PARSER.schema(), read::add);
             assertThat(read).map(Document::json).as(printed).containsExactly(rule);
         }
     }
