@@ -20,7 +20,7 @@ record Columns(@Nullable Map<String, Boolean> known) {
         if (known != null && !known.containsKey(column)) {
             field.error(Text.quote(typed)
                     + (known.isEmpty()
-                            ? " needs spec.lookup with rows, and cannot be part of its key"
+                            ? " needs spec.lookup with rows"
                             : " names a column that no row has; "
                                     + Spelling.advise(column, List.copyOf(known.keySet()))));
         }

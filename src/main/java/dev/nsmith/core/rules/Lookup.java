@@ -39,13 +39,11 @@ public record Lookup(
         if (!lookup.json().isObject()) {
             return null;
         }
-        Optional<Template> key =
-                rule.templates(Columns.NONE).parse(lookup.get("key").required("write it like ${match.team}"));
-        if (key.stream()
-                .flatMap(template -> template.placeholders().stream())
-                .flatMap(placeholder -> Stream.ofNullable(placeholder.expression()))
-                .anyMatch(expression -> expression.variables().contains("row"))) {
-            lookup.get("key").error("cannot read row, since it is what chooses the row");
+        TemplateParser templates = rule.templates(Columns.UNKNOWN);
+        Optional<Template> key = templates.parse(lookup.get("key").required("write it like ${match.team}"));
+        // All that is found so far is in the key, since every other value waits for the lookup's columns.
+        if (templates.found().contains(Placeholder.Type.ROW)) {
+            lookup.get("key").error("cannot read row, since what a lookup finds cannot be part of its key");
         }
         Field table = lookup.get("table");
         if (!table.isPresent()) {
