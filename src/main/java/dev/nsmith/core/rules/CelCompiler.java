@@ -5,8 +5,8 @@ import dev.cel.bundle.CelFactory;
 import dev.cel.common.CelAbstractSyntaxTree;
 import dev.cel.common.CelIssue;
 import dev.cel.common.CelOptions;
+import dev.cel.common.CelSourceLocation;
 import dev.cel.common.CelValidationException;
-import dev.cel.common.CelVarDecl;
 import dev.cel.common.ast.CelConstant;
 import dev.cel.common.ast.CelExpr;
 import dev.cel.common.navigation.CelNavigableAst;
@@ -17,6 +17,7 @@ import dev.cel.common.types.CelTypes;
 import dev.cel.common.types.ListType;
 import dev.cel.common.types.MapType;
 import dev.cel.common.types.SimpleType;
+import dev.cel.compiler.CelCompilerBuilder;
 import dev.cel.extensions.CelExtensions;
 import dev.cel.extensions.CelOptionalLibrary;
 import dev.cel.parser.CelStandardMacro;
@@ -41,38 +42,24 @@ final class CelCompiler {
     static final int MAX_LENGTH = 4096;
 
     private static final CelType KEYS = MapType.create(SimpleType.STRING, SimpleType.STRING);
-    private static final Map<String, CelType> EVERYWHERE = Map.of(
-            "name",
-            SimpleType.STRING,
-            "user",
-            SimpleType.STRING,
-            "parent",
-            SimpleType.STRING,
-            "labels",
-            KEYS,
-            "annotations",
-            KEYS,
-            "parent.labels",
-            KEYS,
-            "parent.annotations",
-            KEYS,
-            "match",
-            KEYS,
-            "row",
-            MapType.create(SimpleType.STRING, SimpleType.DYN));
-    private static final Map<String, CelType> OF_A_REQUEST = Map.of(
-            "old.labels",
-            KEYS,
-            "old.annotations",
-            KEYS,
-            "request.user",
-            SimpleType.STRING,
-            "request.groups",
-            ListType.create(SimpleType.STRING),
-            "request.operation",
-            SimpleType.STRING,
-            "request.isAdministrator",
-            SimpleType.BOOL);
+    private static final CelType TEXTS = ListType.create(SimpleType.STRING);
+    private static final Map<String, CelType> EVERYWHERE = Map.ofEntries(
+            Map.entry("name", SimpleType.STRING),
+            Map.entry("user", SimpleType.STRING),
+            Map.entry("parent", SimpleType.STRING),
+            Map.entry("labels", KEYS),
+            Map.entry("annotations", KEYS),
+            Map.entry("parent.labels", KEYS),
+            Map.entry("parent.annotations", KEYS),
+            Map.entry("match", KEYS),
+            Map.entry("row", MapType.create(SimpleType.STRING, SimpleType.DYN)));
+    private static final Map<String, CelType> OF_A_REQUEST = Map.ofEntries(
+            Map.entry("old.labels", KEYS),
+            Map.entry("old.annotations", KEYS),
+            Map.entry("request.user", SimpleType.STRING),
+            Map.entry("request.groups", TEXTS),
+            Map.entry("request.operation", SimpleType.STRING),
+            Map.entry("request.isAdministrator", SimpleType.BOOL));
 
     /** These give a part of a map, or a fact about it, and never its keys as fields. */
     private static final Set<String> READS_A_MAP = Set.of("_[_]", "_[?_]", "_?._", "@in", "size", "_==_", "_!=_");
@@ -119,7 +106,7 @@ final class CelCompiler {
         Objects.requireNonNullElse(rule.columns().known(), Map.<String, Boolean>of())
                 .forEach((column, lists) -> {
                     if (column.matches("[A-Za-z_]\\w*")) {
-                        declared.put("row." + column, lists ? ListType.create(SimpleType.STRING) : SimpleType.STRING);
+                        declared.put("row." + column, lists ? TEXTS : SimpleType.STRING);
                     }
                 });
     }
@@ -138,25 +125,16 @@ final class CelCompiler {
             return Optional.empty();
         }
         try {
-            CelAbstractSyntaxTree ast = BASE.toCompilerBuilder()
-                    .addVarDeclarations(declared.entrySet().stream()
-                            .map(variable -> CelVarDecl.newVarDeclaration(variable.getKey(), variable.getValue()))
-                            .toList())
-                    .build()
-                    .compile(source)
-                    .getAst();
+            CelCompilerBuilder compiler = BASE.toCompilerBuilder();
+            declared.forEach(compiler::addVar);
+            CelAbstractSyntaxTree ast = compiler.build().compile(source).getAst();
             checkResult(source, ast.getResultType());
             List<CelNavigableExpr> nodes =
                     CelNavigableAst.fromAst(ast).getRoot().allNodes().toList();
             nodes.forEach(this::check);
-            return Optional.of(new Expression(
-                    source,
-                    variables,
-                    new CelProgram(
-                            BASE.createProgram(ast),
-                            new CelCost(
-                                    nodes.stream().map(CelNavigableExpr::expr).toList(), patternSizes),
-                            use)));
+            CelCost cost =
+                    new CelCost(nodes.stream().map(CelNavigableExpr::expr).toList(), patternSizes);
+            return Optional.of(new Expression(source, variables, new CelProgram(BASE.createProgram(ast), cost, use)));
         } catch (CelValidationException e) {
             field.error(describe(source, e.getErrors().get(0)));
         } catch (CelEvaluationException e) {
@@ -166,12 +144,8 @@ final class CelCompiler {
     }
 
     private void checkResult(String source, CelType type) {
-        CelKind kind = type.kind() == CelKind.OPAQUE
-                        && !type.parameters().isEmpty()
-                        && use != Expression.Use.CONDITION
-                        && use != Expression.Use.VALIDATION
-                ? type.parameters().get(0).kind()
-                : type.kind();
+        boolean optional = type.kind() == CelKind.OPAQUE && !type.parameters().isEmpty();
+        CelKind kind = optional && isPlaceholder() ? type.parameters().get(0).kind() : type.kind();
         boolean scalar = List.of(CelKind.STRING, CelKind.INT, CelKind.UINT, CelKind.DOUBLE, CelKind.BOOL)
                 .contains(kind);
         String wanted = switch (use) {
@@ -265,52 +239,46 @@ final class CelCompiler {
     private String describe(String source, CelIssue issue) {
         String message =
                 issue.getMessage().replace(" (in container '')", "").replaceFirst("(?s) \\(candidates: .*", "");
+        CelSourceLocation at = issue.getSourceLocation();
+        String line = at.getLine() > 1 ? "line " + at.getLine() + ", " : "";
+        String place = at.getLine() < 1 ? "" : " at " + line + "column " + (at.getColumn() + 1);
+        return Text.quote(source) + place + ": " + Text.printable(Text.shorten(message, 200)) + "; "
+                + advice(source, message);
+    }
+
+    private String advice(String source, String message) {
         Matcher undeclared =
                 Pattern.compile("undeclared reference to '([^']*)'").matcher(message);
-        String advice = "see the manual's page on expressions"
-                + (use == Expression.Use.TEXT || use == Expression.Use.VALUE ? ", and write a literal ${ as $${" : "");
         if (undeclared.find()) {
             String name = undeclared.group(1);
-            List<String> known = source.matches("(?s).*" + Pattern.quote(name) + "\\s*\\(.*")
-                    ? Stream.concat(
-                                    Stream.of(
-                                            "int",
-                                            "double",
-                                            "string",
-                                            "size",
-                                            "has",
-                                            "all",
-                                            "exists",
-                                            "map",
-                                            "filter",
-                                            "matches",
-                                            "contains",
-                                            "startsWith",
-                                            "endsWith",
-                                            "orValue",
-                                            "hasValue"),
-                                    CelExtensions.getAllFunctionNames().stream()
-                                            .filter(function ->
-                                                    !function.matches("(math|base64|proto|cel)\\..*|.*@.*|format")))
-                            .distinct()
-                            .toList()
-                    : List.copyOf(declared.keySet());
-            advice = !name.matches("old|request")
-                    ? Spelling.advise(name, known)
-                    : use == Expression.Use.VALIDATION
-                            ? "use one of " + new TreeSet<>(OF_A_REQUEST.keySet())
-                            : "only require.validations can see the request";
-        } else if (message.contains("does not select a field")) {
-            advice = "to ask for a cell, write 'COLUMN' in row";
-        } else if (message.contains("no matching overload")) {
-            advice = "labels, annotations and cells are text, so convert with int() or string()";
+            if (name.matches("old|request")) {
+                return use == Expression.Use.VALIDATION
+                        ? "use one of " + new TreeSet<>(OF_A_REQUEST.keySet())
+                        : "only require.validations can see the request";
+            }
+            boolean called = source.matches("(?s).*" + Pattern.quote(name) + "\\s*\\(.*");
+            return Spelling.advise(name, called ? functions() : List.copyOf(declared.keySet()));
         }
-        int line = issue.getSourceLocation().getLine();
-        return Text.quote(source)
-                + (line < 1
-                        ? ""
-                        : " at " + (line > 1 ? "line " + line + ", " : "") + "column "
-                                + (issue.getSourceLocation().getColumn() + 1))
-                + ": " + Text.printable(Text.shorten(message, 200)) + "; " + advice;
+        if (message.contains("does not select a field")) {
+            return "to ask for a cell, write 'COLUMN' in row";
+        }
+        if (message.contains("no matching overload")) {
+            return "labels, annotations and cells are text, so convert with int() or string()";
+        }
+        return "see the manual's page on expressions" + (isPlaceholder() ? ", and write a literal ${ as $${" : "");
+    }
+
+    private static List<String> functions() {
+        String standard =
+                "int double string size has all exists map filter matches contains startsWith endsWith orValue hasValue";
+        Stream<String> extensions = CelExtensions.getAllFunctionNames().stream()
+                .filter(function -> !function.matches("(math|base64|proto|cel)\\..*|.*@.*|format"));
+        return Stream.concat(Stream.of(standard.split(" ")), extensions)
+                .distinct()
+                .toList();
+    }
+
+    private boolean isPlaceholder() {
+        return use == Expression.Use.TEXT || use == Expression.Use.VALUE;
     }
 }

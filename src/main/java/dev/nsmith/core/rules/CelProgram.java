@@ -1,12 +1,11 @@
 package dev.nsmith.core.rules;
 
-import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.cel.runtime.CelEvaluationException;
 import dev.cel.runtime.CelRuntime;
+import dev.cel.runtime.CelVariableResolver;
 import dev.nsmith.kube.model.Json;
 import dev.nsmith.kube.model.Text;
 import java.math.BigDecimal;
@@ -24,50 +23,47 @@ record CelProgram(CelRuntime.Program program, CelCost cost, Expression.Use use) 
     public Expression.Outcome run(Expression.Variables given) {
         // The cost counts a variable as one step, though working it out can take as long as a tenant's text.
         Map<String, Optional<Object>> known = new HashMap<>();
-        Expression.Variables variables =
-                name -> known.computeIfAbsent(name, unused -> Optional.ofNullable(given.get(name)))
-                        .orElse(null);
         CelCost.Account account = cost.new Account();
         List<String> absent = new ArrayList<>(0);
-        Expression.Outcome outcome;
+        CelVariableResolver resolver = name -> {
+            Optional<Object> value = valueOf(name, given, known);
+            if (value.isEmpty()) {
+                absent.add(name);
+            }
+            return value;
+        };
+        String error = "it gives no value that can stand here";
         try {
-            Object result = program.trace(
-                    name -> {
-                        Object value = !name.startsWith("row.")
-                                ? variables.get(name)
-                                : variables.get("row") instanceof Map<?, ?> row
-                                        ? row.get(name.substring("row.".length()))
-                                        : null;
-                        if (value == null) {
-                            absent.add(name);
-                        }
-                        return Optional.ofNullable(value);
-                    },
-                    account);
+            Object result = program.trace(resolver, account);
             account.charge(result);
-            outcome = account.isOver() ? Expression.Outcome.failed(Expression.TOO_COSTLY) : outcomeOf(toJson(result));
+            JsonNode value = account.isOver() ? null : toJson(result);
+            if (value != null && fits(value)) {
+                return new Expression.Outcome(value, "");
+            }
         } catch (CelEvaluationException | IllegalStateException e) {
-            outcome = Expression.Outcome.failed(Text.printable(Text.shorten(
-                    String.valueOf(e.getMessage()).replaceFirst("^evaluation error[^:]*(:\\d+)?: ", ""), 200)));
+            error = Text.printable(Text.shorten(
+                    String.valueOf(e.getMessage()).replaceFirst("^evaluation error[^:]*(:\\d+)?: ", ""), 200));
         }
         if (account.isOver()) {
             return Expression.Outcome.failed(Expression.TOO_COSTLY);
         }
-        return outcome.hasFailed() && !absent.isEmpty()
-                ? Expression.Outcome.failed(absent.get(0) + " has no value here")
-                : outcome;
+        return Expression.Outcome.failed(absent.isEmpty() ? error : absent.get(0) + " has no value here");
     }
 
-    private Expression.Outcome outcomeOf(@Nullable JsonNode value) {
-        boolean fits = value != null
-                && switch (use) {
-                    case CONDITION, VALIDATION -> value.isBoolean();
-                    case TEXT -> value.isValueNode();
-                    case VALUE -> true;
-                };
-        return fits
-                ? new Expression.Outcome(requireNonNull(value), "")
-                : Expression.Outcome.failed("it gives no value that can stand here");
+    private static Optional<Object> valueOf(
+            String name, Expression.Variables given, Map<String, Optional<Object>> known) {
+        return name.startsWith("row.")
+                ? valueOf("row", given, known)
+                        .map(row -> row instanceof Map<?, ?> cells ? cells.get(name.substring("row.".length())) : null)
+                : known.computeIfAbsent(name, unused -> Optional.ofNullable(given.get(name)));
+    }
+
+    private boolean fits(JsonNode value) {
+        return switch (use) {
+            case CONDITION, VALIDATION -> value.isBoolean();
+            case TEXT -> value.isValueNode();
+            case VALUE -> true;
+        };
     }
 
     /** Null if it, or a part of it, is absent or is nothing that a manifest can hold. */
