@@ -22,23 +22,7 @@ import java.util.function.Predicate;
 public record TemplateParser(Predicate<String> isCaptured, Columns columns, Set<Placeholder.Type> found) {
     private static final String OPEN = "${";
     private static final String ESCAPED_OPEN = "$${";
-    private static final String MATCH = "match.";
     private static final String ROW = "row.";
-    private static final List<Placeholder.Type> OF_KEYS = List.of(
-            Placeholder.Type.LABELS,
-            Placeholder.Type.ANNOTATIONS,
-            Placeholder.Type.PARENT_LABELS,
-            Placeholder.Type.PARENT_ANNOTATIONS);
-    private static final List<String> KNOWN = List.of(
-            "${name}",
-            "${parent}",
-            "${user}",
-            "${match.GROUP}",
-            "${labels.KEY}",
-            "${annotations.KEY}",
-            "${parent.labels.KEY}",
-            "${parent.annotations.KEY}",
-            "${row.COLUMN}");
     /** What is no more than a name is a placeholder, or a slip in one. Anything else is an expression. */
     private static final Pattern BARE = Pattern.compile("[\\w./-]*");
 
@@ -91,10 +75,8 @@ public record TemplateParser(Predicate<String> isCaptured, Columns columns, Set<
                     field.error(Text.quote(text.substring(at)) + " lacks its closing }; a literal ${ is written $${");
                     break;
                 }
-                placeholder(
-                                text.substring(at + OPEN.length(), close),
-                                field,
-                                typed && at == 0 && close == text.length() - 1)
+                boolean whole = typed && at == 0 && close == text.length() - 1;
+                placeholder(text.substring(at + OPEN.length(), close), field, whole)
                         .ifPresent(placeholders::add);
                 literals.add(literal.toString());
                 literal.setLength(0);
@@ -155,38 +137,23 @@ public record TemplateParser(Predicate<String> isCaptured, Columns columns, Set<
         if (inside.matches("true|false|-?\\d[\\d./-]*")) {
             return placeholder("(" + inside + ")", field, whole);
         }
-        if (inside.startsWith(MATCH)) {
-            checkGroup(inside.substring(MATCH.length()), typed, field);
-            return Optional.of(new Placeholder(Placeholder.Type.MATCH, inside.substring(MATCH.length())));
-        }
-        if (inside.startsWith(ROW)) {
-            String column = inside.substring(ROW.length());
-            columns.use(column, typed, field);
-            if (!whole && columns.holdsLists(column)) {
+        Placeholder placeholder = Placeholder.parse(inside).orElse(null);
+        if (placeholder == null) {
+            field.error("unknown placeholder " + Text.quote(typed) + " (a literal ${ is written $${); "
+                    + Spelling.advise(typed, Placeholder.forms()));
+        } else if (placeholder.type() == Placeholder.Type.MATCH) {
+            checkGroup(placeholder.argument(), typed, field);
+        } else if (placeholder.type() == Placeholder.Type.ROW) {
+            columns.use(placeholder.argument(), typed, field);
+            if (!whole && columns.holdsLists(placeholder.argument())) {
                 field.error(
                         Text.quote(typed) + " is a list, but text is needed here; write ${" + inside + ".join(',')}");
             }
-            return Optional.of(new Placeholder(Placeholder.Type.ROW, column));
+        } else if (placeholder.readsAKey()
+                && (!Syntax.isKey(placeholder.key()) || placeholder.key().equals(Keys.RECORD))) {
+            field.error(Text.quote(typed) + " does not name a valid "
+                    + placeholder.key().section().noun() + " key");
         }
-        for (Placeholder.Type type : OF_KEYS) {
-            if (inside.startsWith(type + ".")) {
-                Placeholder placeholder = new Placeholder(type, inside.substring((type + ".").length()));
-                if (!Syntax.isKey(placeholder.key()) || placeholder.key().equals(Keys.RECORD)) {
-                    field.error(Text.quote(typed) + " does not name a valid "
-                            + placeholder.key().section().noun() + " key");
-                }
-                return Optional.of(placeholder);
-            }
-        }
-        return switch (inside) {
-            case "name" -> Optional.of(new Placeholder(Placeholder.Type.NAME, ""));
-            case "parent" -> Optional.of(new Placeholder(Placeholder.Type.PARENT, ""));
-            case "user" -> Optional.of(Placeholder.USER);
-            default -> {
-                field.error("unknown placeholder " + Text.quote(typed) + " (a literal ${ is written $${); "
-                        + Spelling.advise(typed, KNOWN));
-                yield Optional.empty();
-            }
-        };
+        return Optional.ofNullable(placeholder);
     }
 }
