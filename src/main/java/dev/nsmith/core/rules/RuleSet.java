@@ -22,6 +22,7 @@ public final class RuleSet {
     /** With those that lack their table, which an edit may bring. */
     private final List<Rule> parsed;
 
+    private final Map<String, String> unparsed;
     private final List<Rule> rules;
     private final List<Rule> audited;
     private final Map<String, String> invalid;
@@ -35,6 +36,7 @@ public final class RuleSet {
     /** @param unparsed by name, what is wrong with each rule that exists but cannot be used */
     public RuleSet(Collection<Rule> parsed, Map<String, String> unparsed) {
         this.parsed = List.copyOf(parsed);
+        this.unparsed = Map.copyOf(unparsed);
         Map<String, String> invalid = new HashMap<>(unparsed);
         List<Rule> all = parsed.stream()
                 .flatMap(rule -> rule.table().isEmpty() ? Stream.of(rule) : withTable(rule, parsed, invalid).stream())
@@ -61,7 +63,6 @@ public final class RuleSet {
                 .collect(Collectors.toSet());
         this.unrecordedPrefixes =
                 unrecorded.stream().filter(key -> key.name().endsWith("*")).toList();
-
         this.givesParents =
                 rules.stream().anyMatch(rule -> rule.find(Spec.PARENT).isPresent());
         this.priorities = rules.stream().collect(Collectors.toUnmodifiableMap(Rule::name, Rule::priority));
@@ -99,8 +100,7 @@ public final class RuleSet {
 
     /** Whether it is invalid only for what another rule's table lacks, which may be about to change. */
     public boolean awaitsItsTable(String name) {
-        return invalid.containsKey(name)
-                && parsed.stream().anyMatch(rule -> rule.name().equals(name));
+        return invalid.containsKey(name) && !unparsed.containsKey(name);
     }
 
     /** Whether some rule changes this key for good, after which it looks like the users' own doing. */
@@ -136,15 +136,12 @@ public final class RuleSet {
     /** These rules, less the dropped ones, and with the added ones in place of any of the same name. */
     public RuleSet edited(RuleSet added, Collection<String> dropped) {
         Predicate<String> stays = name -> !dropped.contains(name) && !added.contains(name);
-        Map<String, String> stillInvalid = new HashMap<>(invalid);
-        stillInvalid
-                .keySet()
-                .removeIf(name -> !stays.test(name)
-                        || parsed.stream().anyMatch(rule -> rule.name().equals(name)));
+        Map<String, String> stillUnparsed = new HashMap<>(unparsed);
+        stillUnparsed.keySet().removeIf(stays.negate());
         return new RuleSet(
                 Stream.concat(parsed.stream().filter(rule -> stays.test(rule.name())), added.parsed.stream())
                         .toList(),
-                stillInvalid);
+                stillUnparsed);
     }
 
     private static Optional<Rule> withTable(Rule rule, Collection<Rule> others, Map<String, String> invalid) {
