@@ -2,6 +2,7 @@ package dev.nsmith.core.rules;
 
 import com.google.re2j.Matcher;
 import com.google.re2j.Pattern;
+import dev.nsmith.core.rules.Requirement.Operator;
 import dev.nsmith.kube.model.Key;
 import dev.nsmith.kube.model.Syntax;
 import java.util.ArrayList;
@@ -21,7 +22,7 @@ public record LabelSelector(List<Requirement> terms) {
                     + "|\\s+(?P<set>in|notin)\\s*\\((?P<values>[-\\w.,\\s]*)\\))?\\s*(?:,|$)");
 
     public static LabelSelector of(String label, String value) {
-        return new LabelSelector(List.of(new Requirement(Key.label(label), Requirement.Operator.IN, List.of(value))));
+        return new LabelSelector(List.of(new Requirement(Key.label(label), Operator.IN, List.of(value))));
     }
 
     /** The type of a field that selects namespaces or objects, whichever the noun says. */
@@ -69,31 +70,22 @@ public record LabelSelector(List<Requirement> terms) {
 
     private static @Nullable Requirement requirement(Matcher term) {
         Key key = Key.label(term.group("key"));
-        String operator = term.group("sign") == null ? term.group("set") : term.group("sign");
-        if (operator == null) {
-            return new Requirement(
-                    key,
-                    term.group("not") == null ? Requirement.Operator.EXISTS : Requirement.Operator.DOES_NOT_EXIST,
-                    List.of());
+        boolean negated = term.group("not") != null;
+        boolean signed = term.group("sign") != null;
+        String word = term.group(signed ? "sign" : "set");
+        if (word == null) {
+            return new Requirement(key, negated ? Operator.DOES_NOT_EXIST : Operator.EXISTS, List.of());
         }
-        List<String> values = Stream.of(term.group(term.group("sign") == null ? "values" : "value")
-                        .split(",", -1))
+        List<String> values = Stream.of(term.group(signed ? "value" : "values").split(",", -1))
                 .map(String::strip)
                 .toList();
-        return term.group("not") != null
-                ? null
-                : switch (operator) {
-                    case "<", ">" ->
-                        Requirement.isNumber(values.get(0))
-                                ? new Requirement(
-                                        key,
-                                        operator.equals("<")
-                                                ? Requirement.Operator.LESS_THAN
-                                                : Requirement.Operator.GREATER_THAN,
-                                        values)
-                                : null;
-                    case "!=", "notin" -> new Requirement(key, Requirement.Operator.NOT_IN, values);
-                    default -> new Requirement(key, Requirement.Operator.IN, values);
-                };
+        Operator operator = switch (word) {
+            case "<" -> Operator.LESS_THAN;
+            case ">" -> Operator.GREATER_THAN;
+            case "!=", "notin" -> Operator.NOT_IN;
+            default -> Operator.IN;
+        };
+        boolean lacksNumber = word.matches("[<>]") && !Requirement.isNumber(values.get(0));
+        return negated || lacksNumber ? null : new Requirement(key, operator, values);
     }
 }
