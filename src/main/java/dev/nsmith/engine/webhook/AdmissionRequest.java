@@ -114,10 +114,6 @@ public record AdmissionRequest(JsonNode request, long deadline, String overLimit
 
     NamespaceRequest toRequest() throws BadReview {
         String user = userInfo().path("username").asText();
-        if (isDelete()) {
-            Namespace stored = namespace("oldObject");
-            return new NamespaceRequest(stored, stored, true, user);
-        }
         return switch (request.path("operation").asText()) {
             case "CREATE" -> create(namespace("object"), user);
             case "UPDATE" -> {
@@ -126,6 +122,10 @@ public record AdmissionRequest(JsonNode request, long deadline, String overLimit
                 Namespace stored = namespace("oldObject");
                 yield new NamespaceRequest(stored.withKeys(namespace("object").keys()), stored, false, user)
                         .withGroups(groups());
+            }
+            case "DELETE" -> {
+                Namespace stored = namespace("oldObject");
+                yield new NamespaceRequest(stored, stored, true, user);
             }
             default -> throw BadReview.malformed("request.operation must be CREATE, UPDATE or DELETE");
         };
@@ -164,25 +164,16 @@ public record AdmissionRequest(JsonNode request, long deadline, String overLimit
 
     /** The parts of a review that every route reads, with this much of each object. */
     public static Shape review(Shape object, Shape oldObject) {
-        Shape request = Shape.of(Map.of(
-                "uid",
-                Shape.ALL,
-                "namespace",
-                Shape.ALL,
-                "operation",
-                Shape.ALL,
-                "dryRun",
-                Shape.ALL,
-                "userInfo",
-                Shape.ALL,
-                "kind",
-                Shape.of("kind"),
-                "options",
-                Shape.of("fieldManager"),
-                "object",
-                object,
-                "oldObject",
-                oldObject));
+        Shape kind = Shape.of("kind");
+        Shape options = Shape.of("fieldManager");
+        Shape request = field -> switch (field) {
+            case "uid", "namespace", "operation", "dryRun", "userInfo" -> Shape.ALL;
+            case "kind" -> kind;
+            case "options" -> options;
+            case "object" -> object;
+            case "oldObject" -> oldObject;
+            default -> null;
+        };
         return Shape.of(Map.of("apiVersion", Shape.ALL, "kind", Shape.ALL, "request", request));
     }
 }

@@ -13,41 +13,50 @@ public final class AdmissionResponse {
     private static final int WARNING_LENGTH = 250;
     private static final int MAX_WARNINGS = 15;
 
-    private final String uid;
-    private final int code;
-    private final @Nullable String refusal;
-    private List<String> warnings = List.of();
-    private List<String> rules = List.of();
-    private @Nullable JsonPatch patch;
+    private final ObjectNode review =
+            Json.object().put("apiVersion", AdmissionRequest.API_VERSION).put("kind", AdmissionRequest.KIND);
+    private final ObjectNode response = review.putObject("response");
     private @Nullable Runnable afterwards;
 
-    private AdmissionResponse(String uid, int code, @Nullable String refusal) {
-        this.uid = uid;
-        this.code = code;
-        this.refusal = refusal;
+    private AdmissionResponse(AdmissionRequest request, boolean allowed) {
+        response.put("uid", request.uid()).put("allowed", allowed);
     }
 
     public static AdmissionResponse allow(AdmissionRequest review) {
-        return new AdmissionResponse(review.uid(), 200, null);
+        return new AdmissionResponse(review, true);
     }
 
     public static AdmissionResponse refuse(AdmissionRequest review, int code, String reason) {
-        return new AdmissionResponse(review.uid(), code, reason);
+        AdmissionResponse refusal = new AdmissionResponse(review, false);
+        ObjectNode status =
+                refusal.response.putObject("status").put("code", code).put("message", Text.printable(reason));
+        if (code == 409) {
+            status.put("reason", "AlreadyExists");
+        }
+        return refusal;
     }
 
     public AdmissionResponse patching(JsonPatch operations) {
-        patch = operations;
+        response.put("patchType", "JSONPatch").put("patch", Json.bytes(operations));
         return this;
     }
 
     public AdmissionResponse warning(List<String> all) {
-        warnings = all;
+        for (String warning : all.subList(0, Math.min(all.size(), MAX_WARNINGS))) {
+            response.withArrayProperty("warnings").add(Text.shorten(Text.printable(warning), WARNING_LENGTH));
+        }
+        if (all.size() > MAX_WARNINGS) {
+            response.withArrayProperty("warnings")
+                    .add("and " + (all.size() - MAX_WARNINGS) + " more; see nsmith explain");
+        }
         return this;
     }
 
     /** The API server puts the webhook's name and a slash in front of the key. */
-    AdmissionResponse auditing(List<String> applied) {
-        rules = applied;
+    AdmissionResponse auditing(List<String> rules) {
+        if (!rules.isEmpty()) {
+            response.putObject("auditAnnotations").put("rules", String.join(",", rules));
+        }
         return this;
     }
 
@@ -64,32 +73,13 @@ public final class AdmissionResponse {
 
     /** For the metrics. */
     String result() {
-        return refusal != null ? "refused" : patch != null ? "patched" : "allowed";
+        if (response.has("status")) {
+            return "refused";
+        }
+        return response.has("patch") ? "patched" : "allowed";
     }
 
     byte[] toBytes() {
-        ObjectNode review =
-                Json.object().put("apiVersion", AdmissionRequest.API_VERSION).put("kind", AdmissionRequest.KIND);
-        ObjectNode response = review.putObject("response").put("uid", uid).put("allowed", refusal == null);
-        if (refusal != null) {
-            ObjectNode status = response.putObject("status").put("code", code).put("message", Text.printable(refusal));
-            if (code == 409) {
-                status.put("reason", "AlreadyExists");
-            }
-        }
-        for (String warning : warnings.subList(0, Math.min(warnings.size(), MAX_WARNINGS))) {
-            response.withArrayProperty("warnings").add(Text.shorten(Text.printable(warning), WARNING_LENGTH));
-        }
-        if (warnings.size() > MAX_WARNINGS) {
-            response.withArrayProperty("warnings")
-                    .add("and " + (warnings.size() - MAX_WARNINGS) + " more; see nsmith explain");
-        }
-        if (!rules.isEmpty()) {
-            response.putObject("auditAnnotations").put("rules", String.join(",", rules));
-        }
-        if (patch != null) {
-            response.put("patchType", "JSONPatch").put("patch", Json.bytes(patch));
-        }
         return Json.bytes(review);
     }
 }

@@ -28,33 +28,20 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One request's look-ups at the API server. If that does not answer in time, the cache stands in where it can. */
-public final class ApiLookups implements Lookups {
+public record ApiLookups(Cluster cluster, Metrics metrics, Caches caches, JsonNode userInfo, long deadline)
+        implements Lookups {
     private static final Logger LOG = LoggerFactory.getLogger(ApiLookups.class);
 
     private static final Duration EACH = Duration.ofSeconds(2);
 
-    private final Cluster cluster;
-    private final Metrics metrics;
-    private final Caches caches;
-    private final JsonNode userInfo;
-    private final long deadline;
-
     public ApiLookups(Cluster cluster, Metrics metrics, Caches caches, JsonNode userInfo, Duration time) {
-        this.deadline = System.nanoTime() + time.toNanos();
-        this.cluster = cluster;
-        this.metrics = metrics;
-        this.caches = caches;
-        this.userInfo = userInfo;
+        this(cluster, metrics, caches, userInfo, System.nanoTime() + time.toNanos());
     }
 
     @Override
     public Lookups as(String user) {
-        return new ApiLookups(
-                cluster,
-                metrics,
-                caches,
-                Json.tree(Map.of("username", user, "groups", List.of("system:authenticated"))),
-                Duration.ofNanos(deadline - System.nanoTime()));
+        JsonNode other = Json.tree(Map.of("username", user, "groups", List.of("system:authenticated")));
+        return new ApiLookups(cluster, metrics, caches, other, deadline);
     }
 
     @Override

@@ -35,7 +35,6 @@ public record Mutator(
 
     @Override
     public AdmissionResponse answer(AdmissionRequest review) throws BadReview {
-
         if (!review.overLimit().isEmpty()) {
             return AdmissionResponse.refuse(review, 413, review.overLimit());
         }
@@ -55,10 +54,10 @@ public record Mutator(
                 : sent;
         TakeBack takeBack = synced.getAsBoolean() ? TakeBack.EDITS : TakeBack.NOTHING;
         Verdict verdict = Admission.decide(request, now, takeBack, lookupsFor.apply(review));
-        if (!(verdict instanceof Verdict.Admit admit)) {
-            Verdict.Refuse refusal = (Verdict.Refuse) verdict;
+        if (verdict instanceof Verdict.Refuse refusal) {
             return AdmissionResponse.refuse(review, refusal.alreadyExists() ? 409 : 403, refusal.reason());
         }
+        Verdict.Admit admit = (Verdict.Admit) verdict;
         // So that plan can try a label that the rules in force would undo.
         if (review.isDryRun() && review.fieldManager().equals(Settings.PLAN_FIELD_MANAGER)) {
             return AdmissionResponse.allow(review);
