@@ -5,9 +5,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.nsmith.kube.model.Json;
 import dev.nsmith.kube.model.Kind;
 import dev.nsmith.kube.model.Spelling;
-import dev.nsmith.kube.model.Text;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
@@ -18,6 +17,7 @@ import java.util.regex.Pattern;
  */
 public final class BuiltInKinds {
     private static final JsonNode SCHEMA = Json.resource(BuiltInKinds.class, "built-in-kinds.json");
+    private static final JsonNode TYPES = SCHEMA.path("types");
     private static final List<Kind> KINDS = SCHEMA.path("kinds")
             .propertyStream()
             .map(kind -> Kind.of(kind.getKey().split(" ", 2)[0], kind.getKey().split(" ", 2)[1]))
@@ -48,30 +48,19 @@ public final class BuiltInKinds {
 
     public static void check(JsonNode manifest, FieldPath path, Consumer<Finding> warn) {
         Kind kind = Kind.of(manifest);
+        Field root = new Field(manifest, path, new ArrayList<>(), List.of());
         if (KINDS.contains(kind)) {
-            check(
-                    manifest,
-                    SCHEMA.path("kinds")
-                            .path(kind.apiVersion() + " " + kind.name())
-                            .asText(),
-                    path,
-                    warn);
+            check(root, typeOf(kind));
         } else if (isOwnGroup(kind)) {
-            warn.accept(new Finding(
-                    path.field("kind"), kind.apiVersion() + " has no kind " + kind.name() + "; " + remedy(kind)));
+            root.get("kind").error(kind.apiVersion() + " has no kind " + kind.name() + "; " + remedy(kind));
         }
+        root.errors().forEach(warn);
     }
 
     public static boolean isQuantity(Kind kind, JsonPointer field) {
-        String type =
-                SCHEMA.path("kinds").path(kind.apiVersion() + " " + kind.name()).asText();
+        String type = typeOf(kind);
         for (JsonPointer rest = field; !rest.matches(); rest = rest.tail()) {
-            type = type.startsWith("*")
-                    ? type.substring(1)
-                    : SCHEMA.path("types")
-                            .path(type)
-                            .path(rest.getMatchingProperty())
-                            .asText();
+            type = typeWithin(type, rest.getMatchingProperty());
         }
         return type.equals("Quantity");
     }
@@ -82,33 +71,28 @@ public final class BuiltInKinds {
                 || KINDS.stream().anyMatch(known -> known.group().equals(kind.group()));
     }
 
-    private static void check(JsonNode value, String type, FieldPath path, Consumer<Finding> warn) {
-        JsonNode fields = SCHEMA.path("types").path(type);
-        if (type.startsWith("*")) {
-            value.properties()
-                    .forEach(entry -> check(entry.getValue(), type.substring(1), path.field(entry.getKey()), warn));
-            for (int i = 0; value.isArray() && i < value.size(); i++) {
-                check(value.get(i), type.substring(1), path.item(i), warn);
-            }
-        } else if (type.equals("Quantity")
-                && !value.asText().contains("${")
-                && !QUANTITY.matcher(value.asText()).matches()) {
-            warn.accept(new Finding(
-                    path, Text.quote(value.asText()) + " is not a quantity; write it like 4Gi, 4G or 500m"));
-        } else if (fields.isObject()) {
-            for (Map.Entry<String, JsonNode> field : value.properties()) {
-                String name = field.getKey();
-                if (fields.has(name)) {
-                    check(field.getValue(), fields.path(name).asText(), path.field(name), warn);
-                } else {
-                    warn.accept(new Finding(
-                            path.field(name),
-                            "unknown field; "
-                                    + Spelling.advise(
-                                            name,
-                                            fields.propertyStream()
-                                                    .map(Map.Entry::getKey)
-                                                    .toList())));
+    private static String typeOf(Kind kind) {
+        return SCHEMA.path("kinds").path(kind.apiVersion() + " " + kind.name()).asText();
+    }
+
+    /** The type of a field, an entry or an item. */
+    private static String typeWithin(String type, String name) {
+        return type.startsWith("*")
+                ? type.substring(1)
+                : TYPES.path(type).path(name).asText();
+    }
+
+    private static void check(Field value, String type) {
+        String text = value.json().asText();
+        if (type.equals("Quantity")
+                && !text.contains("${")
+                && !QUANTITY.matcher(text).matches()) {
+            value.refuse("is not a quantity; write it like 4Gi, 4G or 500m");
+        } else if (type.startsWith("*") || (TYPES.has(type) && value.json().isObject())) {
+            List<String> fields = Schema.namesIn(TYPES.path(type));
+            for (Field part : value.parts()) {
+                if (type.startsWith("*") || part.isAmong(fields)) {
+                    check(part, typeWithin(type, part.name()));
                 }
             }
         }

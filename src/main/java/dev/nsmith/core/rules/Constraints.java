@@ -55,17 +55,13 @@ public record Constraints(
 
     static @Nullable Constraints parse(Field require, SpecReader rule) {
         Map<Key, TextPattern> keys = new TreeMap<>();
-        for (Key.Section section : Key.Section.ALL) {
-            for (Field entry : require.get(section.field()).entries()) {
-                Key key = new Key(section, entry.name());
-                KeySyntax.checkKey(key, entry);
-                if (key.name().startsWith("nsmith.dev/")) {
-                    entry.error("this key belongs to nsmith; drop it");
-                }
-                PatternParser.one(entry.required("give a pattern, such as .+ for any value"), false)
-                        .ifPresent(pattern -> keys.put(key, pattern));
+        KeySyntax.eachKey(require, (key, entry) -> {
+            if (key.name().startsWith("nsmith.dev/")) {
+                entry.error("this key belongs to nsmith; drop it");
             }
-        }
+            PatternParser.one(entry.required("give a pattern, such as .+ for any value"), false)
+                    .ifPresent(pattern -> keys.put(key, pattern));
+        });
         List<Validation> validations = new ArrayList<>();
         for (Field item : require.get("validations").items()) {
             rule.templates()
@@ -82,7 +78,6 @@ public record Constraints(
         if (constraints.row && !rule.spec.get("lookup").json().isObject()) {
             require.get("row").error("needs spec.lookup");
         }
-
         return require.json().isObject() ? constraints : null;
     }
 

@@ -1,9 +1,7 @@
 package dev.nsmith.core.rules;
 
 import dev.nsmith.kube.model.Syntax;
-import dev.nsmith.kube.model.Text;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
@@ -32,30 +30,22 @@ public record Exemption(Set<String> names, @Nullable Instant until, String reaso
     private static final int MAX_REASON = 500;
 
     static List<Exemption> parse(Field list) {
-        List<Exemption> all = new ArrayList<>();
-        for (Field item : list.items()) {
-            Field names = item.get("names").required("list the namespaces");
-            Set<String> valid = new HashSet<>();
-            names.items()
-                    .forEach(entry -> entry.text().ifPresent(name -> {
-                        if (!Syntax.isNamespaceName(name)) {
-                            entry.error(Text.quote(name)
-                                    + " is not a namespace name; an exception takes whole names, and no patterns");
-                        }
-                        valid.add(name);
-                    }));
-            Field reason = item.get("reason").required("say why, such as with a ticket's number");
-            if (reason.text()
-                    .filter(text -> text.isBlank() || text.length() > MAX_REASON)
-                    .isPresent()) {
-                reason.error("must have from 1 to " + MAX_REASON + " characters");
-            }
-            all.add(new Exemption(
-                    valid,
-                    MatchParser.instant(item.get("until")).orElse(null),
-                    reason.json().asText().strip()));
+        return list.items().stream().map(Exemption::of).toList();
+    }
+
+    private static Exemption of(Field item) {
+        Set<String> names = new HashSet<>();
+        for (Field name : item.get("names").required("list the namespaces").items()) {
+            names.add(name.text(
+                    Syntax::isNamespaceName,
+                    "is not a namespace name; an exception takes whole names, and no patterns"));
         }
-        return List.copyOf(all);
+        Field reason = item.get("reason").required("say why, such as with a ticket's number");
+        reason.text()
+                .filter(text -> text.isBlank() || text.length() > MAX_REASON)
+                .ifPresent(text -> reason.error("must have from 1 to " + MAX_REASON + " characters"));
+        return new Exemption(
+                names, item.get("until").instant(), reason.json().asText().strip());
     }
 
     /** Of those that hold for a namespace then, the one that ends last. */

@@ -3,10 +3,14 @@ package dev.nsmith.core.rules;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.nsmith.kube.model.Spelling;
 import dev.nsmith.kube.model.Text;
+import java.time.Instant;
+import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A value of a manifest that is being checked. Asking for the wrong type notes an error and gives nothing, so that
@@ -30,10 +34,6 @@ public record Field(JsonNode json, FieldPath path, List<Finding> errors, List<Fi
         return new Field(json.path(name), path.field(name), errors, warnings);
     }
 
-    Field item(int index) {
-        return new Field(json.path(index), path.item(index), errors, warnings);
-    }
-
     public Field required(String remedy) {
         if (!isPresent()) {
             error("is required; " + remedy);
@@ -41,35 +41,72 @@ public record Field(JsonNode json, FieldPath path, List<Finding> errors, List<Fi
         return this;
     }
 
-    /** Refuses anything but a map of these fields. */
-    public Field allowing(List<String> known) {
-        for (Field field : entries()) {
-            if (!known.contains(field.name())) {
-                field.error("unknown field; " + Spelling.advise(field.name(), known));
-            }
+    /** Refuses an empty list, which could mean all or none. */
+    Field notEmpty(String doubt) {
+        if (json.isArray() && json.isEmpty()) {
+            error("is empty, which could mean " + doubt);
         }
         return this;
     }
 
+    /** Refuses anything but a map of these fields. */
+    public Field allowing(List<String> known) {
+        entries().forEach(field -> field.isAmong(known));
+        return this;
+    }
+
+    /** Refuses this field unless it has one of these names. */
+    boolean isAmong(List<String> known) {
+        if (!known.contains(name())) {
+            error("unknown field; " + Spelling.advise(name(), known));
+        }
+        return known.contains(name());
+    }
+
+    /** The entries of a map or the items of a list, with no demand that it is either. */
+    List<Field> parts() {
+        return json.isArray()
+                ? IntStream.range(0, json.size())
+                        .mapToObj(index -> new Field(json.path(index), path.item(index), errors, warnings))
+                        .toList()
+                : json.propertyStream().map(entry -> get(entry.getKey())).toList();
+    }
+
     List<Field> entries() {
-        return is(json.isObject(), "a map")
-                ? json.propertyStream().map(entry -> get(entry.getKey())).toList()
-                : List.of();
+        return is(json.isObject(), "a map") ? parts() : List.of();
     }
 
     public List<Field> items() {
-        if (!is(json.isArray(), "a list")) {
-            return List.of();
-        }
-        List<Field> items = IntStream.range(0, json.size()).mapToObj(this::item).toList();
+        List<Field> items = is(json.isArray(), "a list") ? parts() : List.of();
         items.stream().filter(item -> !item.isPresent()).forEach(item -> item.error("is empty; fill it in or drop it"));
         return items.stream().filter(Field::isPresent).toList();
+    }
+
+    List<String> texts() {
+        return items().stream().flatMap(item -> item.text().stream()).toList();
     }
 
     public Optional<String> text() {
         return is(json.isTextual(), json.isContainerNode() ? "text" : "text in quotes")
                 ? Optional.of(json.asText())
                 : Optional.empty();
+    }
+
+    /** Refuses a text that is not valid, and gives it all the same. Without a text, it gives an empty one. */
+    String text(Predicate<String> valid, String fault) {
+        Optional<String> text = text();
+        text.filter(valid.negate()).ifPresent(unused -> refuse(fault));
+        return text.orElse("");
+    }
+
+    @Nullable
+    Instant instant() {
+        try {
+            return text().map(Instant::parse).orElse(null);
+        } catch (DateTimeParseException e) {
+            refuse("is not a time; write it like 2027-01-01T00:00:00Z");
+            return null;
+        }
     }
 
     Optional<String> oneOf(List<String> words) {
@@ -92,6 +129,11 @@ public record Field(JsonNode json, FieldPath path, List<Finding> errors, List<Fi
 
     public void error(String message) {
         errors.add(new Finding(path, message));
+    }
+
+    /** An error that begins with the text, in quotes. */
+    void refuse(String fault) {
+        error(Text.quote(json.asText()) + " " + fault);
     }
 
     public void warn(String message) {

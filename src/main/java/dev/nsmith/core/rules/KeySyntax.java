@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.nsmith.kube.model.Key;
 import dev.nsmith.kube.model.Syntax;
 import dev.nsmith.kube.model.Text;
+import java.util.function.BiConsumer;
 
 /** Refuses the keys and values that Kubernetes would refuse, whatever their placeholders stand for. */
 public final class KeySyntax {
@@ -24,6 +25,17 @@ public final class KeySyntax {
         }
     }
 
+    /** Checks each key in the holder's {@code labels} and {@code annotations} maps, and hands it on with its value. */
+    static void eachKey(Field holder, BiConsumer<Key, Field> action) {
+        for (Key.Section section : Key.Section.ALL) {
+            for (Field entry : holder.get(section.field()).entries()) {
+                Key key = new Key(section, entry.name());
+                checkKey(key, entry);
+                action.accept(key, entry);
+            }
+        }
+    }
+
     static void checkValue(Key key, Template value, Field field) {
         if (key.isLabel()) {
             checkLabelValue(value, field);
@@ -34,7 +46,7 @@ public final class KeySyntax {
 
     static void checkLabelValue(Template value, Field field) {
         if (!Syntax.isLabelValue(sample(value))) {
-            field.error(Text.quote(field.json().asText()) + " is not a valid label value; use " + SEGMENT);
+            field.refuse("is not a valid label value; use " + SEGMENT);
         }
     }
 

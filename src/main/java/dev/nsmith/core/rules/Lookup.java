@@ -1,7 +1,6 @@
 package dev.nsmith.core.rules;
 
 import dev.nsmith.kube.model.Syntax;
-import dev.nsmith.kube.model.Text;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -51,9 +50,7 @@ public record Lookup(
         } else if (lookup.get("rows").isPresent() || lookup.get("default").isPresent()) {
             table.error("takes the place of rows and default; keep one or the other");
         }
-        table.text()
-                .filter(name -> !Syntax.isSubdomain(name))
-                .ifPresent(name -> table.error(Text.quote(name) + " is not a rule's name"));
+        table.text(Syntax::isSubdomain, "is not a rule's name");
         Map<String, Boolean> lists = new HashMap<>();
         Map<String, Map<String, Object>> rows = new TreeMap<>();
         lookup.get("rows")
@@ -77,11 +74,7 @@ public record Lookup(
                         + " in an earlier row; make them the same");
             }
             if (isList) {
-                cells.put(
-                        cell.name(),
-                        cell.items().stream()
-                                .flatMap(item -> item.text().stream())
-                                .toList());
+                cells.put(cell.name(), cell.texts());
             } else {
                 cell.text().ifPresent(text -> cells.put(cell.name(), text));
             }

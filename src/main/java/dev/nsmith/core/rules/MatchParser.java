@@ -2,9 +2,6 @@ package dev.nsmith.core.rules;
 
 import dev.nsmith.core.rules.Requirement.Operator;
 import dev.nsmith.kube.model.Key;
-import dev.nsmith.kube.model.Text;
-import java.time.Instant;
-import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -17,9 +14,8 @@ public final class MatchParser {
     private MatchParser() {}
 
     static List<TextPattern> includeNames(Field include, SpecReader rule) {
-        if (include.json().isArray() && include.json().isEmpty()) {
-            include.error("is empty, which could mean every name or none; list a pattern, such as \".*\" for all");
-        } else if (rule.spec.json().isObject()
+        include.notEmpty("every name or none; list a pattern, such as \".*\" for all");
+        if (rule.spec.json().isObject()
                 && Stream.of("includeNames", "selector", "includeCreators", "when")
                         .noneMatch(name -> rule.spec.get(name).isPresent())) {
             rule.spec.error("needs includeNames or selector; selector: {} matches every namespace");
@@ -27,15 +23,7 @@ public final class MatchParser {
         return PatternParser.parse(include, true);
     }
 
-    static List<TextPattern> includeCreators(Field creators, SpecReader rule) {
-        if (creators.json().isArray() && creators.json().isEmpty()) {
-            creators.error("is empty, which could mean everyone or nobody; list a pattern, or drop the field");
-        }
-        return PatternParser.parse(creators, false);
-    }
-
     public static List<Requirement> requirements(Field selector) {
-
         List<Requirement> requirements = new ArrayList<>();
         for (Field label : selector.get("matchLabels").entries()) {
             label.required("write \"\" for an empty value, or use matchExpressions with Exists or DoesNotExist");
@@ -49,7 +37,6 @@ public final class MatchParser {
     }
 
     private static Optional<Requirement> requirement(Field expression) {
-
         if (!expression.json().isObject()) {
             return Optional.empty();
         }
@@ -89,14 +76,5 @@ public final class MatchParser {
         Optional<String> value = field.text();
         value.ifPresent(text -> KeySyntax.checkLabelValue(Template.literal(text), field));
         return value.stream();
-    }
-
-    static Optional<Instant> instant(Field field) {
-        try {
-            return field.text().map(Instant::parse);
-        } catch (DateTimeParseException e) {
-            field.error(Text.quote(field.json().asText()) + " is not a time; write it like 2027-01-01T00:00:00Z");
-            return Optional.empty();
-        }
     }
 }

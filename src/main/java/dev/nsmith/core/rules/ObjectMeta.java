@@ -7,7 +7,7 @@ import java.util.List;
 
 /** Tells what an author wrote in a manifest from what a cluster added, so that a dump reads like its source. */
 final class ObjectMeta {
-    static final List<String> FIELDS = List.of(
+    private static final List<String> FIELDS = List.of(
             "name",
             "labels",
             "annotations",
@@ -27,6 +27,11 @@ final class ObjectMeta {
     static final String LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
 
     private ObjectMeta() {}
+
+    /** The manifest's name. It refuses a field that no metadata has. */
+    static Field name(Field manifest) {
+        return manifest.get("metadata").allowing(FIELDS).get("name");
+    }
 
     /** A copy without status, without nulls, and with only the name, labels and annotations of its metadata. */
     static ObjectNode authored(JsonNode manifest) {

@@ -1,10 +1,8 @@
 package dev.nsmith.core.rules;
 
 import com.fasterxml.jackson.core.JsonPointer;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.nsmith.core.model.DesiredObject;
 import dev.nsmith.kube.model.Key;
-import dev.nsmith.kube.model.Key.Section;
 import dev.nsmith.kube.model.Kind;
 import dev.nsmith.kube.model.Syntax;
 import dev.nsmith.kube.model.Text;
@@ -22,22 +20,23 @@ public final class ResourceParser {
     private static final Pattern API_VERSION = Pattern.compile("(?:[a-z0-9][-a-z0-9.]*/)?[a-z][-a-z0-9]*");
     private static final Pattern KIND = Pattern.compile("[A-Za-z][-A-Za-z0-9]*");
 
-    private static final JsonPointer METADATA = JsonPointer.compile("/metadata");
-
+    private final Field item;
     private final TemplateParser templates;
-    private final boolean lock;
-    private final Map<DesiredObject.Id, FieldPath> seen = new HashMap<>();
+    private final Map<JsonPointer, Template> values = new LinkedHashMap<>();
 
-    ResourceParser(TemplateParser templates, boolean lock) {
-        this.lock = lock;
+    private ResourceParser(Field item, TemplateParser templates) {
+        this.item = item;
         this.templates = templates;
     }
 
-    List<ObjectTemplate> parse(Field list) {
+    static List<ObjectTemplate> parse(Field list, SpecReader rule) {
+        TemplateParser templates = rule.templates();
+        boolean lock = rule.get(Spec.LOCK);
+        Map<DesiredObject.Id, FieldPath> seen = new HashMap<>();
         List<ObjectTemplate> objects = new ArrayList<>();
         for (Field item : list.items()) {
             if (item.json().isObject()) {
-                ObjectTemplate object = object(item);
+                ObjectTemplate object = new ResourceParser(item, templates).object(seen);
                 objects.add(object);
                 if (lock && !object.isLockable()) {
                     item.warn(object.describe() + " stays unlocked, since "
@@ -50,19 +49,21 @@ public final class ResourceParser {
         return List.copyOf(objects);
     }
 
-    private ObjectTemplate object(Field item) {
+    private ObjectTemplate object(Map<DesiredObject.Id, FieldPath> seen) {
         Optional<Kind> kind = kind(item);
-        Field metadata = item.get("metadata").allowing(ObjectMeta.FIELDS);
-        Map<JsonPointer, Template> values = new LinkedHashMap<>();
-        name(metadata.get("name"), kind, values);
-        checkOwnership(metadata);
-        for (Section section : Section.ALL) {
-            keys(metadata.get(section.field()), section, values);
-        }
+        Field name = ObjectMeta.name(item).required("give the object a name");
+        template(name, false).ifPresent(template -> {
+            if (!Syntax.isObjectName(KeySyntax.sample(template))) {
+                name.refuse("cannot name an object; give it a name without / and %");
+            }
+            kind.ifPresent(known -> checkIdentity(known, name, seen));
+        });
+        checkOwnership(item.get("metadata"));
+        KeySyntax.eachKey(item.get("metadata"), this::key);
         for (Field field : item.entries()) {
             if (!List.of("apiVersion", "kind", "metadata", "status").contains(field.name())) {
                 int known = field.errors().size();
-                body(field, JsonPointer.empty().appendProperty(field.name()), values);
+                body(field);
                 if (kind.filter(Kind.SECRET::equals).isPresent()) {
                     // The usual messages quote the value.
                     field.errors()
@@ -73,9 +74,7 @@ public final class ResourceParser {
                 }
             }
         }
-        ObjectNode manifest = ObjectMeta.authored(item.json());
-        values.keySet().removeIf(pointer -> !manifest.at(pointer).asText().contains("${"));
-        return new ObjectTemplate(manifest, Collections.unmodifiableMap(values));
+        return new ObjectTemplate(ObjectMeta.authored(item.json()), Collections.unmodifiableMap(values));
     }
 
     public static Optional<Kind> kind(Field item) {
@@ -89,32 +88,18 @@ public final class ResourceParser {
     }
 
     private static Optional<String> word(Field field, Pattern syntax, String example) {
-        Optional<String> text = field.required("write it like " + example).text();
-        if (text.isPresent() && !syntax.matcher(text.get()).matches()) {
-            field.error(Text.quote(text.get())
-                    + (text.get().contains("${") ? " cannot hold a placeholder" : " is not valid")
-                    + "; write it like " + example);
-            return Optional.empty();
-        }
-        return text;
+        String fault = field.json().asText().contains("${") ? "cannot hold a placeholder" : "is not valid";
+        String text = field.required("write it like " + example)
+                .text(syntax.asMatchPredicate(), fault + "; write it like " + example);
+        return Optional.of(text).filter(syntax.asMatchPredicate());
     }
 
-    private void name(Field field, Optional<Kind> kind, Map<JsonPointer, Template> values) {
-        templates.parse(field.required("give the object a name")).ifPresent(template -> {
-            values.put(METADATA.appendProperty("name"), template);
-            String name = field.json().asText();
-            if (!Syntax.isObjectName(KeySyntax.sample(template))) {
-                field.error(Text.quote(name) + " cannot name an object; give it a name without / and %");
-            }
-            kind.ifPresent(known -> checkIdentity(new DesiredObject.Id(known, name), field));
-        });
-    }
-
-    private void checkIdentity(DesiredObject.Id identity, Field name) {
+    private void checkIdentity(Kind kind, Field name, Map<DesiredObject.Id, FieldPath> seen) {
+        DesiredObject.Id identity = new DesiredObject.Id(kind, name.json().asText());
         if (identity.equals(new DesiredObject.Id(Kind.SERVICE_ACCOUNT, "default"))) {
             name.error("Kubernetes makes the ServiceAccount default itself; choose another name");
         }
-        FieldPath earlier = seen.putIfAbsent(identity, name.path().up().up());
+        FieldPath earlier = seen.putIfAbsent(identity, item.path());
         if (earlier != null) {
             name.error(identity.kind() + " " + Text.quote(identity.name()) + " is defined in " + earlier
                     + " already; keep one of them");
@@ -123,10 +108,7 @@ public final class ResourceParser {
 
     private static void checkOwnership(Field metadata) {
         Field namespace = metadata.get("namespace");
-        if (namespace
-                .text()
-                .filter(name -> !name.isEmpty() && !name.equals("${name}"))
-                .isPresent()) {
+        if (!List.of("", "${name}").contains(namespace.text().orElse(""))) {
             namespace.error("an object goes into the namespace that the rule matches, and no other; drop this field");
         }
         for (String name : List.of("finalizers", "ownerReferences")) {
@@ -136,18 +118,11 @@ public final class ResourceParser {
         }
     }
 
-    private void keys(Field map, Section section, Map<JsonPointer, Template> values) {
-        for (Field entry : map.entries()) {
-            Key key = new Key(section, entry.name());
-            if (key.equals(Key.annotation(ObjectMeta.LAST_APPLIED))) {
-                continue;
-            }
-            KeySyntax.checkKey(key, entry);
+    private void key(Key key, Field entry) {
+        if (!key.equals(Key.annotation(ObjectMeta.LAST_APPLIED))) {
             checkMark(key, entry);
-            templates.parse(entry.required("write \"\" for an empty value")).ifPresent(value -> {
-                KeySyntax.checkValue(key, value, entry);
-                values.put(METADATA.appendProperty(section.field()).appendProperty(key.name()), value);
-            });
+            template(entry.required("write \"\" for an empty value"), false)
+                    .ifPresent(value -> KeySyntax.checkValue(key, value, entry));
         }
     }
 
@@ -163,17 +138,31 @@ public final class ResourceParser {
         }
     }
 
-    private void body(Field field, JsonPointer pointer, Map<JsonPointer, Template> values) {
+    private void body(Field field) {
         if (field.name().contains("${")) {
             field.error(KeySyntax.PLACEHOLDER_IN_KEY);
         }
-        if (field.json().isObject()) {
-            field.entries().forEach(entry -> body(entry, pointer.appendProperty(entry.name()), values));
-        } else if (field.json().isArray()) {
-            field.items()
-                    .forEach(item -> body(item, pointer.appendIndex(item.path().index()), values));
+        if (field.json().isContainerNode()) {
+            (field.json().isArray() ? field.items() : field.entries()).forEach(this::body);
         } else if (field.json().asText().contains("${")) {
-            templates.parse(field, true).ifPresent(template -> values.put(pointer, template));
+            template(field, true);
         }
+    }
+
+    /** Parses a text, and notes its place if it has a placeholder or an escape. */
+    private Optional<Template> template(Field field, boolean typed) {
+        Optional<Template> template = templates.parse(field, typed);
+        if (template.isPresent() && field.json().asText().contains("${")) {
+            values.put(pointerTo(field.path()), template.get());
+        }
+        return template;
+    }
+
+    private JsonPointer pointerTo(FieldPath path) {
+        if (path.equals(item.path())) {
+            return JsonPointer.empty();
+        }
+        JsonPointer holder = pointerTo(path.up());
+        return path.index() >= 0 ? holder.appendIndex(path.index()) : holder.appendProperty(path.name());
     }
 }

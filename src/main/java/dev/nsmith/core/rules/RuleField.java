@@ -21,13 +21,6 @@ public final class RuleField<T> {
         this.parser = parser;
     }
 
-    static RuleField<Boolean> flag(String name, boolean otherwise, String description) {
-        return new RuleField<>(
-                name,
-                Schema.flag(description + " The default is " + otherwise + "."),
-                (field, rule) -> field.flag(otherwise));
-    }
-
     public FieldPath path() {
         return FieldPath.ROOT.field("spec").field(name);
     }

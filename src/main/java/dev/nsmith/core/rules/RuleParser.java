@@ -61,7 +61,9 @@ public final class RuleParser {
         root.allowing(List.of("apiVersion", "kind", "metadata", "spec", "status"));
         expect(root.get("apiVersion"), API_VERSION);
         expect(root.get("kind"), KIND);
-        String name = name(root.get("metadata").allowing(ObjectMeta.FIELDS).get("name"));
+        String name = ObjectMeta.name(root)
+                .required("give the rule a name")
+                .text(Syntax::isSubdomain, "is not a valid name; use up to 253 of a-z, 0-9, '-' and '.'");
         Field spec = root.get("spec")
                 .required("it says which namespaces the rule is for, and what they get")
                 .allowing(fields.stream().map(field -> field.name).toList());
@@ -73,14 +75,6 @@ public final class RuleParser {
         field.text()
                 .filter(text -> !text.equals(wanted))
                 .ifPresent(text -> field.error("must be " + wanted + ", not " + Text.quote(text)));
-    }
-
-    private static String name(Field field) {
-        String name = field.required("give the rule a name").text().orElse("");
-        if (field.json().isTextual() && !Syntax.isSubdomain(name)) {
-            field.error(Text.quote(name) + " is not a valid name; use up to 253 of a-z, 0-9, '-' and '.'");
-        }
-        return name;
     }
 
     private static boolean isDeeperThan(int levels, JsonNode node) {

@@ -4,13 +4,11 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.nsmith.core.model.Namespace;
 import dev.nsmith.kube.model.Key;
 import dev.nsmith.kube.model.Syntax;
-import dev.nsmith.kube.model.Text;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -43,12 +41,8 @@ public record RuleTest(
         Field root = Field.root(manifest).allowing(List.of("apiVersion", "kind", "metadata", "given", "expect"));
         RuleParser.expect(
                 root.get("apiVersion").required("set it to " + RuleParser.API_VERSION), RuleParser.API_VERSION);
-        String name = root.get("metadata")
-                .allowing(ObjectMeta.FIELDS)
-                .get("name")
-                .required("give the test a name")
-                .text()
-                .orElse("");
+        String name =
+                ObjectMeta.name(root).required("give the test a name").text().orElse("");
         Field given = root.get("given")
                 .required("it says which namespace is created")
                 .allowing(List.of("namespace", "old", "creator", "groups", "objects"));
@@ -57,7 +51,7 @@ public record RuleTest(
                 .allowing(List.of("refused", "message", "labels", "annotations", "objects", "noObjects"));
         List<Field> objects = manifests(given.get("objects"));
         Map<Key, Optional<String>> keys = new TreeMap<>();
-        eachKey(expect, (key, field) -> keys.put(key, field.text()));
+        KeySyntax.eachKey(expect, (key, field) -> keys.put(key, field.text()));
         Namespace namespace = namespace(given.get("namespace").allowing(List.of("name", "labels", "annotations")));
         RuleTest test = new RuleTest(
                 name,
@@ -68,9 +62,7 @@ public record RuleTest(
                                 .withNameLabel()
                         : null,
                 given.get("creator").text().orElse("you"),
-                given.get("groups").items().stream()
-                        .flatMap(group -> group.text().stream())
-                        .toList(),
+                given.get("groups").texts(),
                 existing(objects),
                 checked(objects),
                 expect.get("refused").flag(expect.get("message").isPresent()),
@@ -125,34 +117,21 @@ public record RuleTest(
     }
 
     private static Namespace namespace(Field metadata) {
-        Field field = metadata.get("name").required("name the namespace");
-        String name = field.text().orElse("");
-        if (field.json().isTextual() && !Syntax.isNamespaceName(name)) {
-            field.error(Text.quote(name) + " is not a namespace name; use up to 63 of a-z, 0-9 and -");
-        }
+        String name = metadata.get("name")
+                .required("name the namespace")
+                .text(Syntax::isNamespaceName, "is not a namespace name; use up to 63 of a-z, 0-9 and -");
         return Namespace.named(name, keysOf(metadata)).withNameLabel();
     }
 
     private static Map<Key, String> keysOf(Field metadata) {
         Map<Key, String> keys = new HashMap<>();
-        eachKey(
-                metadata,
-                (key, entry) -> entry.required("write \"\" for an empty value")
-                        .text()
-                        .ifPresent(value -> {
-                            KeySyntax.checkValue(key, Template.literal(value), entry);
-                            Syntax.podSecurityFault(key, value).ifPresent(entry::error);
-                            keys.put(key, value);
-                        }));
+        KeySyntax.eachKey(metadata, (key, entry) -> {
+            entry.required("write \"\" for an empty value").text().ifPresent(value -> {
+                KeySyntax.checkValue(key, Template.literal(value), entry);
+                Syntax.podSecurityFault(key, value).ifPresent(entry::error);
+                keys.put(key, value);
+            });
+        });
         return keys;
-    }
-
-    private static void eachKey(Field holder, BiConsumer<Key, Field> action) {
-        for (Key.Section section : Key.Section.ALL) {
-            for (Field entry : holder.get(section.field()).entries()) {
-                KeySyntax.checkKey(new Key(section, entry.name()), entry);
-                action.accept(new Key(section, entry.name()), entry);
-            }
-        }
     }
 }

@@ -82,29 +82,27 @@ public record Schema(ObjectNode json) {
         refuseUnknown(json, field);
     }
 
+    static List<String> namesIn(JsonNode map) {
+        return map.propertyStream().map(Map.Entry::getKey).toList();
+    }
+
     private static void refuseUnknown(JsonNode type, Field field) {
-        if (type.has("properties") && field.isPresent()) {
-            field.allowing(type.path("properties")
-                    .propertyStream()
-                    .map(Map.Entry::getKey)
-                    .toList());
+        if (type.has("properties")) {
+            field.allowing(namesIn(type.path("properties")));
             type.path("properties").forEachEntry((name, inner) -> refuseUnknown(inner, field.get(name)));
-        }
-        for (int i = 0;
-                type.path("items").has("properties")
-                        && field.json().isArray()
-                        && i < field.json().size();
-                i++) {
-            refuseUnknown(type.path("items"), field.item(i));
+        } else if (type.has("items") && field.json().isArray()) {
+            field.parts().forEach(item -> refuseUnknown(type.path("items"), item));
         }
     }
 
     private JsonNode at(FieldPath path) {
-        return path.parent() == null
-                ? json
-                : path.index() >= 0
-                        ? at(path.up()).path("items")
-                        : at(path.up()).path("properties").path(path.name());
+        if (path.parent() == null) {
+            return json;
+        }
+        JsonNode holder = at(path.up());
+        return path.index() >= 0
+                ? holder.path("items")
+                : holder.path("properties").path(path.name());
     }
 
     private static Schema of(String type, String description) {
