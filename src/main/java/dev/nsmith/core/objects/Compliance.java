@@ -15,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -51,20 +50,16 @@ public final class Compliance {
 
     /** All that keeps the namespace from being as its rules want it, with what they would change. */
     public static Stream<Problem> problemsOf(Diff diff) {
-        Plan plan = diff.plan();
-        Stream<Problem> keys = Change.ofKeys(plan.changes()).stream()
-                .map(change -> change.reason()
-                        .owner()
-                        .problem(
-                                Reason.WOULD_CHANGE,
-                                (change.to() == null ? "would remove " : "would set ")
-                                        + change.key()
-                                        + (change.to() != null && change.key().isLabel() ? "=" + change.to() : "")));
-        return Stream.of(
-                        plan.problems().stream(),
-                        keys,
-                        diff.actions().stream().flatMap(action -> problemOf(action).stream()))
-                .flatMap(Function.identity());
+        List<Problem> problems = new ArrayList<>(diff.plan().problems());
+        Change.ofKeys(diff.plan().changes()).forEach(change -> problems.add(problemOf(change)));
+        diff.actions().forEach(action -> problemOf(action).ifPresent(problems::add));
+        return problems.stream();
+    }
+
+    private static Problem problemOf(Change change) {
+        String value = change.key().isLabel() ? "=" + change.to() : "";
+        String what = change.to() == null ? "remove " + change.key() : "set " + change.key() + value;
+        return change.reason().owner().problem(Reason.WOULD_CHANGE, "would " + what);
     }
 
     private static Optional<Problem> problemOf(ObjectAction action) {
@@ -76,11 +71,10 @@ public final class Compliance {
             return Optional.of(read.owner().problem(Reason.UNREADABLE, "could not read " + read.id()));
         }
         if (action instanceof ObjectAction.Wait wait) {
-            return Optional.of(wait.owner()
-                            .problem(
-                                    Reason.UNREADABLE,
-                                    "could not list its " + wait.kind().name() + " objects"))
-                    .filter(unused -> !wait.cache().isKnown());
+            String message = "could not list its " + wait.kind().name() + " objects";
+            return wait.cache().isKnown()
+                    ? Optional.empty()
+                    : Optional.of(wait.owner().problem(Reason.UNREADABLE, message));
         }
         return Optional.of(((ObjectAction.Report) action).problem());
     }

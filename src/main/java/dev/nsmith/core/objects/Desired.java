@@ -49,29 +49,26 @@ public record Desired(
         return new Desired(objects, Set.of(), List.of());
     }
 
-    public boolean isEmpty() {
-        return objects.isEmpty()
-                && undecided.isEmpty()
-                && actions.isEmpty()
-                && kept.isEmpty()
-                && unwanted.isEmpty()
-                && gaps.isEmpty();
+    public Stream<DesiredObject> named(DesiredObject.Id id) {
+        return objects.stream().filter(object -> object.id().equals(id));
+    }
+
+    Stream<DesiredObject> ownedBy(Owner owner) {
+        return objects.stream().filter(object -> object.owner().equals(owner));
     }
 
     /** Of two objects with one name the later wins, unless the earlier is a feature's own restriction. */
     Desired and(Desired later) {
-        if (isEmpty() || later.isEmpty()) {
-            return isEmpty() ? later : this;
+        if (equals(NOTHING) || later.equals(NOTHING)) {
+            return equals(NOTHING) ? later : this;
         }
         Map<DesiredObject.Id, DesiredObject> byId = new LinkedHashMap<>();
-        both(objects, later.objects)
-                .forEach(object -> byId.merge(
-                        object.id(),
-                        object,
-                        (earlier, next) ->
-                                !earlier.owner().isRule() && earlier.effect() == DesiredObject.Effect.RESTRICTS
-                                        ? earlier
-                                        : next));
+        for (DesiredObject object : both(objects, later.objects)) {
+            DesiredObject earlier = byId.get(object.id());
+            if (earlier == null || earlier.owner().isRule() || earlier.effect() != DesiredObject.Effect.RESTRICTS) {
+                byId.put(object.id(), object);
+            }
+        }
         Map<DesiredObject.Id, Owner> bothUnwanted = new HashMap<>(unwanted);
         bothUnwanted.putAll(later.unwanted);
         return new Desired(

@@ -48,8 +48,6 @@ public final class Diff {
     /** These stay as they are until an object that they require is judged. */
     private final Set<DesiredObject.Id> awaiting = new HashSet<>();
 
-    private final Set<DesiredObject.Id> lackOnlyAManifest = new HashSet<>();
-
     public Diff(Plan plan, Desired desired, Observed observed) {
         this.plan = plan;
         this.desired = desired;
@@ -64,9 +62,7 @@ public final class Diff {
         // Pruning comes last, so that a renamed quota leaves no moment without one.
         observed.caches().forEach((kind, cache) -> {
             for (ProvisionedObject ours : cache.ours()) {
-                DesiredObject.Id id = new DesiredObject.Id(kind, ours.mark().name());
-                if (ours.mark().isTakenBack() && !judged.contains(id)) {
-                    judged.add(id);
+                if (ours.mark().isTakenBack() && judged.add(new DesiredObject.Id(kind, ours.name()))) {
                     prune(kind, cache, ours);
                 }
             }
@@ -132,11 +128,6 @@ public final class Diff {
         return observed;
     }
 
-    /** Whether a read is only for the whole manifest, which is at the object's origin. */
-    public boolean lacksOnlyAManifest(DesiredObject.Id id) {
-        return lackOnlyAManifest.contains(id);
-    }
-
     /** In the order in which to take them. */
     public List<ObjectAction> actions() {
         return actions;
@@ -152,7 +143,9 @@ public final class Diff {
                 done.stream().map(ObjectAction.Write::id).collect(Collectors.toSet());
         return plan.unwantedKinds().stream()
                 .filter(owned -> observed.cache(owned.kind()).status().isKnown() && !isWithheld(owned))
-                .filter(owned -> prunable(owned.kind())
+                .filter(owned -> observed.cache(owned.kind()).ours().stream()
+                        .map(ProvisionedObject::mark)
+                        .filter(Mark::isTakenBack)
                         // A retained claim is reported for as long as its rule exists.
                         .filter(mark ->
                                 !mark.isRetained(owned.kind()) || !plan.facts().isAbsent(mark.owner()))
@@ -164,9 +157,7 @@ public final class Diff {
 
     /** Whether RBAC hides some of those objects. */
     private boolean isWithheld(OwnedKind owned) {
-        Observed.Cache cache = observed.cache(owned.kind());
-        return cache.status() == CacheStatus.FORBIDDEN
-                || (cache.resource() != null && !cache.resource().covers(owned.name()));
+        return observed.cache(owned.kind()).withholds(owned.name());
     }
 
     /** Whether the object of that name is from an origin that is not known just now, and so gives way to no other. */
@@ -245,21 +236,16 @@ public final class Diff {
         if (outdated != null && manifest != null) {
             actions.add(writes.overwrite(object.with(manifest), outdated));
         } else if (live == null || manifest == null) {
-            if (outdated != null || live != null) {
-                lackOnlyAManifest.add(object.id());
-            }
-
             if (live == null) {
                 unsure.add(object.kind().anyVersion());
             }
-            actions.add(writes.read(object.owner(), name));
+            actions.add(writes.read(object.owner(), name, outdated != null || live != null));
         } else if (live instanceof ObjectNode existing) {
             repair(writes, object.with(manifest), existing);
+        } else if (plan.restoredUntil().isPresent()) {
+            actions.add(ObjectProblems.restoring(object));
         } else {
-            actions.add(
-                    plan.restoredUntil().isPresent()
-                            ? ObjectProblems.restoring(object)
-                            : writes.create(object.with(manifest)));
+            actions.add(writes.create(object.with(manifest)));
         }
     }
 
@@ -285,7 +271,7 @@ public final class Diff {
         }
         if (ours != null && mayStillWin(ours, object)) {
             // Anyone can write that rule's name into a mark, so the difference is never passed over in silence.
-            if (!observed.forms().includes(object.digest().digest(), ours.digest())) {
+            if (!ours.hasContentOf(object, observed.forms())) {
                 Owner incumbent = ours.mark().owner();
                 boolean inDoubt = plan.trace().isInDoubt(incumbent, object.id());
                 if (inDoubt) {
@@ -309,16 +295,13 @@ public final class Diff {
         boolean mayWrite = object.isCreateOnly()
                 ? mark != null && mark.isTakenBack()
                 : object.adopt() || (mark != null && !mark.adopted());
-        if (!mayWrite && object.upkeep() == DesiredObject.Upkeep.EXIST) {
-            return;
-        }
         if (!mayWrite) {
-            actions.add(
-                    ours != null
-                                    && ours.mark().isTakenBack()
-                                    && releases(ours.mark().owner())
-                            ? writes.letGo(requireNonNull(mark), live)
-                            : ObjectProblems.foreign(object));
+            if (object.upkeep() != DesiredObject.Upkeep.EXIST) {
+                boolean givesBack = ours != null
+                        && ours.mark().isTakenBack()
+                        && releases(ours.mark().owner());
+                actions.add(givesBack ? writes.letGo(requireNonNull(mark), live) : ObjectProblems.foreign(object));
+            }
             return;
         }
         ObjectAction.Write update = writes.update(object, live, mark);
@@ -354,7 +337,7 @@ public final class Diff {
                 || (DesiredObject.givesRights(object.kind())
                         && !ours.origin().isEmpty()
                         && ours.origin().equals(object.origin())
-                        && !observed.forms().includes(object.digest().digest(), ours.digest()))) {
+                        && !ours.hasContentOf(object, observed.forms()))) {
             // No rule's silence keeps rights that their source has changed.
             return false;
         }
@@ -367,7 +350,7 @@ public final class Diff {
                 || (!object.origin().isEmpty()
                         && trace.undecided().contains(incumbent)
                         && !incumbent.equals(object.owner())
-                        && !observed.forms().includes(object.digest().digest(), ours.digest()))
+                        && !ours.hasContentOf(object, observed.forms()))
                 || trace.keepsAgainst(incumbent, object.owner())
                 || (trace.keptObjects().contains(object.id()) && trace.outranks(incumbent, object.owner()));
     }
@@ -406,7 +389,7 @@ public final class Diff {
         JsonNode live = observed.read().get(id);
         Mark whole = live == null ? null : Mark.on(live);
         if (live == null) {
-            actions.add(writes.read(mark.owner(), mark.name()));
+            actions.add(writes.read(mark.owner(), mark.name(), false));
         } else if (live instanceof ObjectNode object
                 && whole != null
                 && mark.equals(whole.bounded())
@@ -418,22 +401,10 @@ public final class Diff {
 
     /** A rule with a cluster-scoped kind is invalid, which shows only here. */
     private boolean releases(Owner owner) {
+        Stream<Observed.Cache> caches = desired.ownedBy(owner).map(object -> observed.cache(object.kind()));
         return plan.releases().test(owner)
                 && !desired.undecided().contains(owner)
-                && !(owner.isRule()
-                        && cachesOf(owner)
-                                .anyMatch(cache -> cache.resource() != null
-                                        && !cache.resource().namespaced()));
-    }
-
-    private Stream<Observed.Cache> cachesOf(Owner owner) {
-        return desired.objects().stream()
-                .filter(object -> object.owner().equals(owner))
-                .map(object -> observed.cache(object.kind()));
-    }
-
-    private Stream<Mark> prunable(Kind kind) {
-        return observed.cache(kind).ours().stream().map(ProvisionedObject::mark).filter(Mark::isTakenBack);
+                && !(owner.isRule() && caches.anyMatch(Observed.Cache::isClusterScoped));
     }
 
     private static boolean isGoing(JsonNode object) {

@@ -51,30 +51,20 @@ public record Mark(
     }
 
     private static Mark of(DesiredObject desired, String namespace, boolean adopted, Fields fields, String digest) {
+        boolean prune = desired.isPruned() && !adopted;
+        String name = desired.id().name();
         return new Mark(
-                desired.owner(),
-                namespace,
-                desired.id().name(),
-                desired.isPruned() && !adopted,
-                adopted,
-                fields,
-                digest,
-                digest,
-                MissingNode.getInstance());
+                desired.owner(), namespace, name, prune, adopted, fields, digest, digest, MissingNode.getInstance());
     }
 
     /** Stands for the mark that a predecessor lacks, so that it is taken over in place and loses the keys that it should. */
     static Mark ofPredecessor(DesiredObject desired, String namespace, Needs.Predecessor predecessor, JsonNode live) {
-        return of(
-                desired,
-                namespace,
-                false,
-                new Fields(Namespace.from(live).keys().entrySet().stream()
-                        .filter(key -> predecessor.drops().test(key.getKey(), key.getValue()))
-                        .map(key -> Fields.pointerTo(key.getKey()))
-                        .sorted()
-                        .toList()),
-                "");
+        List<String> dropped = Namespace.from(live).keys().entrySet().stream()
+                .filter(key -> predecessor.drops().test(key.getKey(), key.getValue()))
+                .map(key -> Fields.pointerTo(key.getKey()))
+                .sorted()
+                .toList();
+        return of(desired, namespace, false, new Fields(dropped), "");
     }
 
     /** Null if the object has none, or one that is garbled, of another version, or made for another object. */
@@ -178,20 +168,11 @@ public record Mark(
                 + fields.pointers().stream()
                         .mapToLong(field -> TreeReader.VALUE_BYTES + field.length())
                         .sum();
-        return weight <= MAX_CACHED ? this : abridged();
-    }
-
-    private Mark abridged() {
-        return new Mark(
-                owner,
-                namespace,
-                name,
-                prune,
-                adopted,
-                fields.abridged(),
-                wanted,
-                stored,
-                replaced.isObject() ? Json.object() : MissingNode.getInstance());
+        if (weight <= MAX_CACHED) {
+            return this;
+        }
+        JsonNode noValues = replaced.isObject() ? Json.object() : MissingNode.getInstance();
+        return new Mark(owner, namespace, name, prune, adopted, fields.abridged(), wanted, stored, noValues);
     }
 
     Mark storedAs(String digest) {

@@ -10,6 +10,7 @@ import dev.nsmith.core.model.Problem;
 import dev.nsmith.kube.model.CacheStatus;
 import dev.nsmith.kube.model.Kind;
 import dev.nsmith.kube.model.Resource;
+import java.util.List;
 import java.util.stream.Stream;
 
 /** One decision about a namespace's objects. */
@@ -53,9 +54,14 @@ public sealed interface ObjectAction {
             JsonNode annotations = body.path("metadata").path("annotations");
             // A whole object has a mark that says what is wanted. A patch holds nothing of anyone else's.
             return verb
-                    + (verb == Verb.PATCH || verb == Verb.WITHDRAW
+                    + (isPatch()
                             ? annotations.toString()
                             : annotations.path(Mark.KEY).asText());
+        }
+
+        /** Whether it is to an object of someone else. */
+        boolean isPatch() {
+            return verb == Verb.PATCH || verb == Verb.WITHDRAW;
         }
 
         /** Whether it gives up something that was stored on purpose, as opposed to adding or repairing. */
@@ -93,15 +99,15 @@ public sealed interface ObjectAction {
 
         /** No other object's trouble delays such a write. */
         public boolean withdrawsGrant() {
-            return takesBack()
-                    && DesiredObject.effectOf(change.kind(), DesiredObject.originOf(live))
-                            == DesiredObject.Effect.GRANTS;
+            return takesBack() && grants(live);
         }
 
         public boolean addsGrant() {
-            return verb == Verb.CREATE
-                    && DesiredObject.effectOf(change.kind(), DesiredObject.originOf(body))
-                            == DesiredObject.Effect.GRANTS;
+            return verb == Verb.CREATE && grants(body);
+        }
+
+        private boolean grants(JsonNode object) {
+            return DesiredObject.effectOf(change.kind(), DesiredObject.originOf(object)) == DesiredObject.Effect.GRANTS;
         }
 
         /** Whether, if it fails, a copy that we made would go on giving rights that its origin may no longer give. */
@@ -112,25 +118,13 @@ public sealed interface ObjectAction {
                     && DesiredObject.hasOrigin(live)
                     && old != null
                     && old.prune()
-                    && Stream.of("roleRef", "subjects", "rules")
-                            .anyMatch(
-                                    field -> !Fields.orNull(live.path(field)).equals(Fields.orNull(body.path(field))));
+                    && Writes.differ(live, body, "/roleRef", "/subjects", "/rules");
         }
 
         /** In place of a write that {@link #leavesOutdatedRights}, where that cannot even be tried. */
         public Write deletion() {
-            return new Write(
-                    Verb.DELETE,
-                    owner,
-                    resource,
-                    new ObjectChange(
-                            ObjectChange.Action.DELETE,
-                            change.kind(),
-                            change.namespace(),
-                            change.name(),
-                            change.source()),
-                    live,
-                    MissingNode.getInstance());
+            ObjectChange deleted = changeWith(ObjectChange.Action.DELETE, List.of());
+            return new Write(Verb.DELETE, owner, resource, deleted, live, MissingNode.getInstance());
         }
 
         public boolean takesBack() {
@@ -139,24 +133,24 @@ public sealed interface ObjectAction {
 
         /** The change, given what the server made of the body: a value that it normalises may be no change at all. */
         public ObjectChange changeGiven(JsonNode stored) {
+            Stream<String> paths = change.fields().stream().map(ObjectChange.FieldChange::path);
             return verb == Verb.CREATE
                     ? change
-                    : new ObjectChange(
-                            change.action(),
-                            change.kind(),
-                            change.namespace(),
-                            change.name(),
-                            change.source(),
-                            Writes.changes(
-                                    change.kind(),
-                                    change.fields().stream().map(ObjectChange.FieldChange::path),
-                                    live,
-                                    stored));
+                    : changeWith(change.action(), Writes.changes(change.kind(), paths, live, stored));
+        }
+
+        private ObjectChange changeWith(ObjectChange.Action action, List<ObjectChange.FieldChange> fields) {
+            return new ObjectChange(action, change.kind(), change.namespace(), change.name(), change.source(), fields);
         }
     }
 
-    /** No cache vouches for the object, so the decision needs it whole. */
-    record Read(Owner owner, Resource resource, String namespace, DesiredObject.Id id) implements Request {}
+    /**
+     * No cache vouches for the object, so the decision needs it whole.
+     *
+     * @param manifestOnly whether it lacks only the whole manifest, which is at the object's origin
+     */
+    record Read(Owner owner, Resource resource, String namespace, DesiredObject.Id id, boolean manifestOnly)
+            implements Request {}
 
     /** Something stays as it is: until the kind's cache is synced or, if it is, until the owner's wishes are known. */
     record Wait(Owner owner, Kind kind, CacheStatus cache) implements ObjectAction {}

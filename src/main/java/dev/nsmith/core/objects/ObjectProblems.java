@@ -9,7 +9,6 @@ import dev.nsmith.core.model.Problem;
 import dev.nsmith.core.model.Reason;
 import dev.nsmith.core.model.Secrets;
 import dev.nsmith.core.rules.BuiltInKinds;
-import dev.nsmith.kube.model.CacheStatus;
 import dev.nsmith.kube.model.Json;
 import dev.nsmith.kube.model.Kind;
 import dev.nsmith.kube.model.Resource;
@@ -27,7 +26,7 @@ public final class ObjectProblems {
     /** Empty if the kind can be written, or if that is not known yet. */
     public static Optional<Problem> withKind(Kind kind, Observed.Cache cache, Owner owner) {
         Resource resource = cache.resource();
-        if (resource != null && !resource.namespaced() && owner.isRule()) {
+        if (cache.isClusterScoped() && owner.isRule()) {
             return Optional.of(
                     owner.problem(Reason.INVALID, kind + " is cluster-scoped; resources must be namespaced"));
         }
@@ -46,11 +45,7 @@ public final class ObjectProblems {
 
     /** The same, for one name. Secrets can be granted a name at a time. */
     public static Optional<Problem> withName(DesiredObject.Id id, Kind kind, Observed.Cache cache, Owner owner) {
-        boolean withheld = kind.equals(Kind.SECRET)
-                && !id.name().isEmpty()
-                && (cache.status() == CacheStatus.FORBIDDEN
-                        || (cache.resource() != null && !cache.resource().covers(id.name())));
-        return withheld
+        return kind.equals(Kind.SECRET) && !id.name().isEmpty() && cache.withholds(id.name())
                 ? Optional.of(owner.problem(
                         Reason.FORBIDDEN,
                         "RBAC does not let nsmith use " + id
@@ -64,9 +59,7 @@ public final class ObjectProblems {
         JsonNode body = request instanceof ObjectAction.Write write ? write.body() : MissingNode.getInstance();
         String what = (request instanceof ObjectAction.Read ? "read " : body.isMissingNode() ? "prune " : "write ")
                 + request.id();
-        String role = body.at("/roleRef/kind").asText().equals("ClusterRole")
-                ? body.at("/roleRef/name").asText()
-                : "";
+        String role = clusterRoleOf(body);
         // Quotas and other people's webhooks answer 403 too. Binding a role that does not exist is answered with 404.
         boolean denied = code == 403 && VERB_DENIED.matcher(message).find();
         boolean escalates = (code == 403 && message.contains("attempting to grant RBAC"))
@@ -79,6 +72,13 @@ public final class ObjectProblems {
         return owner.problem(
                 remedy.isEmpty() ? Reason.PROVISIONING_FAILED : Reason.FORBIDDEN,
                 "cannot " + what + remedy + ": " + Text.shorten(Secrets.scrub(message, body), 300));
+    }
+
+    /** The ClusterRole that a binding gives. Empty for any other object. */
+    public static String clusterRoleOf(JsonNode object) {
+        return object.at("/roleRef/kind").asText().equals("ClusterRole")
+                ? object.at("/roleRef/name").asText()
+                : "";
     }
 
     public static Problem unread(ObjectAction.Read read) {

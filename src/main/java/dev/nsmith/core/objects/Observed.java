@@ -36,6 +36,15 @@ public record Observed(
         public static Cache of(Input<?> input, Inventory inventory) {
             return new Cache(inventory.status(input), inventory.resource(input).orElse(null), List.of());
         }
+
+        boolean isClusterScoped() {
+            return resource != null && !resource.namespaced();
+        }
+
+        /** Whether RBAC hides the object of that name. */
+        boolean withholds(String name) {
+            return status == CacheStatus.FORBIDDEN || (resource != null && !resource.covers(name));
+        }
     }
 
     /** For when there is no cluster to ask: each wanted kind is served, and no object exists. */
@@ -52,26 +61,24 @@ public record Observed(
 
     /** From here on, as if the write had been made. A patch is of someone else's object, which is not among these. */
     void assume(ObjectAction.Write write) {
-        if (write.verb() == ObjectAction.Verb.PATCH || write.verb() == ObjectAction.Verb.WITHDRAW) {
+        if (write.isPatch()) {
             return;
         }
-        read.put(write.id(), write.body());
-        if (caches.keySet().stream()
-                .noneMatch(kind -> kind.anyVersion().equals(write.id().kind()))) {
+        DesiredObject.Id id = write.id();
+        read.put(id, write.body());
+        if (caches.keySet().stream().map(Kind::anyVersion).noneMatch(id.kind()::equals)) {
             caches.put(write.resource().kind(), new Cache(CacheStatus.SYNCED, write.resource(), List.of()));
         }
-        caches.replaceAll((kind, cache) -> !kind.anyVersion().equals(write.id().kind())
-                ? cache
-                : new Cache(
-                        cache.status,
-                        cache.resource,
-                        Stream.concat(
-                                        cache.ours.stream()
-                                                .filter(ours -> !ours.mark()
-                                                        .name()
-                                                        .equals(write.id().name())),
-                                        Stream.ofNullable(ProvisionedObject.from(kind, write.body())))
-                                .toList()));
+        caches.replaceAll((kind, cache) -> {
+            if (!kind.anyVersion().equals(id.kind())) {
+                return cache;
+            }
+            Stream<ProvisionedObject> others =
+                    cache.ours.stream().filter(ours -> !ours.name().equals(id.name()));
+            Stream<ProvisionedObject> written = Stream.ofNullable(ProvisionedObject.from(kind, write.body()));
+            return new Cache(
+                    cache.status, cache.resource, Stream.concat(others, written).toList());
+        });
     }
 
     /** The one that is just as desired, and is not being deleted. */
@@ -79,7 +86,7 @@ public record Observed(
         String name = desired.id().name();
         return cache(desired.kind()).ours.stream()
                 .filter(object ->
-                        object.mark().name().equals(name) && !object.terminating() && object.satisfies(desired, forms))
+                        object.name().equals(name) && !object.terminating() && object.satisfies(desired, forms))
                 .findAny();
     }
 
@@ -116,7 +123,7 @@ public record Observed(
         return caches.entrySet().stream()
                 .filter(cache -> cache.getKey().anyVersion().equals(id.kind()))
                 .flatMap(cache -> cache.getValue().ours.stream())
-                .filter(ours -> ours.mark().name().equals(id.name()));
+                .filter(ours -> ours.name().equals(id.name()));
     }
 
     /** Whether an object of that name is ours, or was a moment ago. */

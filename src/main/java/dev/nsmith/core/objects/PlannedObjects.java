@@ -79,8 +79,7 @@ public final class PlannedObjects {
                 .collect(Collectors.toSet());
         List<ObjectAction.Write> kept = writes.stream()
                 .filter(write -> read.contains(write.change().kind())
-                        && write.verb() != ObjectAction.Verb.PATCH
-                        && write.verb() != ObjectAction.Verb.WITHDRAW
+                        && !write.isPatch()
                         && !DesiredObject.hasOrigin(write.body().isMissingNode() ? write.live() : write.body()))
                 .toList();
         if (!kept.isEmpty()) {
@@ -95,35 +94,34 @@ public final class PlannedObjects {
     /** That inventory, as these writes leave it. */
     public Inventory over(Inventory inventory) {
         Inventory stored = base == null ? inventory : base.over(inventory);
-        return byNamespace.isEmpty()
-                ? stored
-                : new Inventory() {
-                    @Override
-                    public CacheStatus status(Input<?> input) {
-                        return stored.status(input);
-                    }
+        if (byNamespace.isEmpty()) {
+            return stored;
+        }
+        return new Inventory() {
+            @Override
+            public CacheStatus status(Input<?> input) {
+                return stored.status(input);
+            }
 
-                    @Override
-                    public Optional<Resource> resource(Input<?> input) {
-                        return stored.resource(input);
-                    }
+            @Override
+            public Optional<Resource> resource(Input<?> input) {
+                return stored.resource(input);
+            }
 
-                    @Override
-                    public <T> Stream<T> in(Input<T> input, String namespace) {
-                        List<ObjectAction.Write> writes = byNamespace.getOrDefault(namespace, List.of());
-                        Function<JsonNode, Stream<T>> items =
-                                object -> input.selection().mayHold(object)
-                                        ? Stream.ofNullable(input.parse(object))
-                                        : Stream.empty();
-                        List<T> replaced = writes.stream()
-                                .map(ObjectAction.Write::live)
-                                .flatMap(items)
-                                .map(input::bounded)
-                                .toList();
-                        return Stream.concat(
-                                stored.in(input, namespace).filter(item -> !replaced.contains(item)),
-                                writes.stream().map(ObjectAction.Write::body).flatMap(items));
-                    }
-                };
+            @Override
+            public <T> Stream<T> in(Input<T> input, String namespace) {
+                List<ObjectAction.Write> writes = byNamespace.getOrDefault(namespace, List.of());
+                Function<JsonNode, Stream<T>> items = object ->
+                        input.selection().mayHold(object) ? Stream.ofNullable(input.parse(object)) : Stream.empty();
+                List<T> replaced = writes.stream()
+                        .map(ObjectAction.Write::live)
+                        .flatMap(items)
+                        .map(input::bounded)
+                        .toList();
+                return Stream.concat(
+                        stored.in(input, namespace).filter(item -> !replaced.contains(item)),
+                        writes.stream().map(ObjectAction.Write::body).flatMap(items));
+            }
+        };
     }
 }

@@ -10,10 +10,10 @@ import dev.nsmith.kube.model.Key;
 import dev.nsmith.kube.model.Kind;
 import dev.nsmith.kube.model.Text;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,6 +34,7 @@ public record ProvisionedObject(
         boolean inForce,
         String origin,
         String pureVersion) {
+    private static final Set<String> IDENTITY = Set.of("apiVersion", "kind", "metadata");
     private static final Set<String> FROM_THE_SERVER =
             Set.of("name", "namespace", "uid", "resourceVersion", "generation", "creationTimestamp", "managedFields");
 
@@ -78,6 +79,15 @@ public record ProvisionedObject(
         return Optional.of(update);
     }
 
+    public String name() {
+        return mark.name();
+    }
+
+    /** Whether its fields are as desired, or as the server stores those. */
+    public boolean hasContentOf(DesiredObject desired, StoredForms forms) {
+        return forms.includes(desired.digest().digest(), digest);
+    }
+
     boolean satisfies(DesiredObject desired, StoredForms forms) {
         if (desired.isCreateOnly()) {
             return !mark.isTakenBack();
@@ -85,7 +95,7 @@ public record ProvisionedObject(
         boolean stillOurs = desired.adopt() || !mark.adopted();
         return stillOurs
                 && mark.isFor(desired)
-                && forms.includes(desired.digest().digest(), digest)
+                && hasContentOf(desired, forms)
                 && (desired.isPruned() || !mark.replaced().isObject());
     }
 
@@ -99,18 +109,16 @@ public record ProvisionedObject(
         JsonNode metadata = object.path("metadata");
         Set<String> pointers = new HashSet<>(ours.pointers());
         return !object.path("immutable").asBoolean()
-                && object.properties().stream()
-                        .map(Map.Entry::getKey)
-                        .allMatch(field ->
-                                List.of("apiVersion", "kind", "metadata").contains(field)
-                                        || pointers.contains("/" + field))
-                && metadata.properties().stream()
-                        .map(Map.Entry::getKey)
+                && namesIn(object).allMatch(field -> IDENTITY.contains(field) || pointers.contains("/" + field))
+                && namesIn(metadata)
                         .allMatch(field -> FROM_THE_SERVER.contains(field) || KeysParser.SECTIONS.contains(field))
                 && Key.Section.ALL.stream()
-                        .allMatch(section -> metadata.path(section.field()).properties().stream()
-                                .map(Map.Entry::getKey)
-                                .allMatch(name -> name.equals(Mark.KEY)
-                                        || pointers.contains(Fields.pointerTo(new Key(section, name)))));
+                        .flatMap(section ->
+                                namesIn(metadata.path(section.field())).map(name -> new Key(section, name)))
+                        .allMatch(key -> key.name().equals(Mark.KEY) || pointers.contains(Fields.pointerTo(key)));
+    }
+
+    private static Stream<String> namesIn(JsonNode map) {
+        return map.propertyStream().map(Map.Entry::getKey);
     }
 }

@@ -10,6 +10,7 @@ import dev.nsmith.core.model.Reason;
 import dev.nsmith.core.plan.Departure;
 import dev.nsmith.core.plan.Plan;
 import dev.nsmith.core.plan.TakeBack;
+import dev.nsmith.core.rules.Rule;
 import dev.nsmith.core.rules.RuleSet;
 import java.time.Duration;
 import java.time.Instant;
@@ -45,7 +46,6 @@ public record Pruning(Situation situation, Instant movedAt, Map<DesiredObject.Id
         Map<DesiredObject.Id, Cause> unwanted = new HashMap<>();
         diff.unwanted().forEach((id, owner) -> {
             // A rule that is deleted, or no longer matches, has had its wait by the time that it releases anything.
-
             if (owner.isRule()
                     && plan.facts().rules().isValid(owner.name())
                     && plan.releases().test(owner)
@@ -92,18 +92,16 @@ public record Pruning(Situation situation, Instant movedAt, Map<DesiredObject.Id
                 && (movedAt.isAfter(rulesChangedAt)
                         || last.situation.usersKeys != situation.usersKeys
                         || rulesChangedAt.plus(grace).isBefore(now));
+        Instant later = now.plus(grace);
+        Map<DesiredObject.Id, Instant> known = last == null ? Map.of() : last.due;
         Map<DesiredObject.Id, Instant> due = new HashMap<>();
-        unwanted.forEach((id, cause) -> {
-            Instant later = now.plus(grace);
-            Map<DesiredObject.Id, Instant> known = last == null ? Map.of() : last.due;
-            due.put(
-                    id,
-                    switch (cause) {
-                        case RIGHTS_WITHDRAWN -> now;
-                        case SOURCE_GONE -> moved ? now : known.getOrDefault(id, later);
-                        case RULE_OR_NAMESPACE -> known.getOrDefault(id, itsOwnDoing ? now : later);
-                    });
-        });
+        unwanted.forEach((id, cause) -> due.put(
+                id,
+                switch (cause) {
+                    case RIGHTS_WITHDRAWN -> now;
+                    case SOURCE_GONE -> moved ? now : known.getOrDefault(id, later);
+                    case RULE_OR_NAMESPACE -> known.getOrDefault(id, itsOwnDoing ? now : later);
+                }));
         return new Pruning(situation, movedAt, Map.copyOf(due));
     }
 
@@ -117,54 +115,44 @@ public record Pruning(Situation situation, Instant movedAt, Map<DesiredObject.Id
     /** One for each rule, with what goes and when. */
     public List<Problem> problems(Diff diff) {
         Map<DesiredObject.Id, Instant> waiting = waiting(diff.plan().facts().now());
-        List<Problem> problems = new ArrayList<>();
-        waiting.keySet().stream()
+        Map<Owner, List<DesiredObject.Id>> byOwner = waiting.keySet().stream()
                 .collect(Collectors.groupingBy(
-                        id -> requireNonNull(diff.unwanted().get(id))))
-                .forEach((owner, ids) -> {
-                    String what =
-                            ids.stream().map(id -> describe(id, diff)).sorted().collect(Collectors.joining(", "));
-                    Instant first =
-                            Collections.min(ids.stream().map(waiting::get).toList());
-                    boolean lostSource = ids.stream().anyMatch(id -> causeOf(id, owner, diff) == Cause.SOURCE_GONE);
-                    problems.add(pending(
-                            owner,
-                            what,
-                            first,
-                            "; undo the rule's edit" + (lostSource ? ", or put the source back," : ""),
-                            diff.plan()));
-                });
+                        id -> requireNonNull(diff.unwanted().get(id))));
+        List<Problem> problems = new ArrayList<>();
+        byOwner.forEach((owner, ids) -> {
+            String what = ids.stream().map(id -> describe(id, diff)).sorted().collect(Collectors.joining(", "));
+            Instant first = Collections.min(ids.stream().map(waiting::get).toList());
+            boolean lostSource = ids.stream().anyMatch(id -> causeOf(id, owner, diff) == Cause.SOURCE_GONE);
+            String remedy = "; undo the rule's edit" + (lostSource ? ", or put the source back," : "");
+            problems.add(pending(owner, what, first, remedy, diff.plan()));
+        });
         return problems;
     }
 
     /** One for each rule that no longer matches, and keeps what it added for now. */
     public static List<Problem> ofLingering(Diff diff) {
         Plan plan = diff.plan();
-        return plan.lingering().stream()
-                .map(rule -> {
-                    Owner owner = plan.facts().owner(rule);
-                    Departure departure = plan.departureFrom(rule);
-                    String what = Stream.concat(
-                                    diff.unwanted().entrySet().stream()
-                                            .filter(object -> object.getValue().equals(owner))
-                                            .map(object -> describe(object.getKey(), diff))
-                                            .sorted(),
-                                    plan.managed().claims().entrySet().stream()
-                                            .filter(claim ->
-                                                    claim.getValue().owner().equals(owner))
-                                            .map(claim -> claim.getKey().toString())
-                                            .sorted())
-                            .collect(Collectors.joining(", "));
-                    return departure
-                            .pause(rule)
-                            .orElseGet(() -> pending(
-                                    owner,
-                                    what.isEmpty() ? "what it added" : what,
-                                    departure.due(),
-                                    ", unless its maxTakeBack pauses that; undo the rule's edit",
-                                    plan));
-                })
-                .toList();
+        List<Problem> problems = new ArrayList<>();
+        for (Rule rule : plan.lingering()) {
+            Owner owner = plan.facts().owner(rule);
+            Departure departure = plan.departureFrom(rule);
+            String remedy = ", unless its maxTakeBack pauses that; undo the rule's edit";
+            problems.add(departure
+                    .pause(rule)
+                    .orElseGet(() -> pending(owner, addedBy(owner, diff), departure.due(), remedy, plan)));
+        }
+        return problems;
+    }
+
+    private static String addedBy(Owner owner, Diff diff) {
+        Stream<String> objects = diff.unwanted().entrySet().stream()
+                .filter(object -> object.getValue().equals(owner))
+                .map(object -> describe(object.getKey(), diff));
+        Stream<String> keys = diff.plan().managed().claims().entrySet().stream()
+                .filter(claim -> claim.getValue().owner().equals(owner))
+                .map(claim -> claim.getKey().toString());
+        String all = Stream.concat(objects.sorted(), keys.sorted()).collect(Collectors.joining(", "));
+        return all.isEmpty() ? "what it added" : all;
     }
 
     private static Problem pending(Owner owner, String what, Instant due, String remedy, Plan plan) {

@@ -13,11 +13,9 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
@@ -38,22 +36,19 @@ public record Readiness(Plan plan, List<Problem> problems, Optional<Instant> qui
         }
         List<Problem> problems = new ArrayList<>();
         for (PodHold hold : plan.trace().holds()) {
-            Stream.of(
-                            hold.skipped().stream().map(what -> what + " is skipped here"),
-                            diff.desired().gaps().stream()
-                                    .filter(gap -> gap.getKey().equals(hold.owner()))
-                                    .map(Map.Entry::getValue),
-                            Stream.concat(
-                                            hold.objects().stream(),
-                                            diff.desired().objects().stream()
-                                                    .filter(object ->
-                                                            object.owner().equals(hold.owner()))
-                                                    .map(DesiredObject::id))
-                                    .distinct()
-                                    .flatMap(id -> lackOf(id, diff).stream()))
-                    .flatMap(Function.identity())
-                    .reduce((first, second) -> first + ", and " + second)
-                    .ifPresent(why -> problems.add(held(hold.owner(), why)));
+            List<String> lacks = new ArrayList<>();
+            hold.skipped().forEach(what -> lacks.add(what + " is skipped here"));
+            diff.desired().gaps().stream()
+                    .filter(gap -> gap.getKey().equals(hold.owner()))
+                    .forEach(gap -> lacks.add(gap.getValue()));
+            Stream.concat(
+                            hold.objects().stream(),
+                            diff.desired().ownedBy(hold.owner()).map(DesiredObject::id))
+                    .distinct()
+                    .forEach(id -> lackOf(id, diff).ifPresent(lacks::add));
+            if (!lacks.isEmpty()) {
+                problems.add(held(hold.owner(), String.join(", and ", lacks)));
+            }
         }
         Set<Owner> silent = new TreeSet<>(plan.managed().holders());
         plan.trace().holds().forEach(hold -> silent.remove(hold.owner()));
@@ -63,10 +58,8 @@ public record Readiness(Plan plan, List<Problem> problems, Optional<Instant> qui
                 .forEach(owner -> problems.add(
                         held(owner, "the rule that holds them is absent or invalid, or cannot be judged here yet")));
         if (problems.isEmpty() && silent.isEmpty() && !plan.trace().holds().isEmpty()) {
-            return new Readiness(
-                    Planner.plan(plan.input().provisioned(true), plan.facts(), plan.takeBack()),
-                    problems,
-                    Optional.empty());
+            Plan released = Planner.plan(plan.input().provisioned(true), plan.facts(), plan.takeBack());
+            return new Readiness(released, problems, Optional.empty());
         }
         Optional<Instant> quiet =
                 Optional.of(created.plus(USUAL)).filter(plan.facts().now()::isBefore);
@@ -79,21 +72,15 @@ public record Readiness(Plan plan, List<Problem> problems, Optional<Instant> qui
 
     /** Whichever rule's version of the object won. */
     private static Optional<String> lackOf(DesiredObject.Id id, Diff diff) {
-        DesiredObject wanted = diff.desired().objects().stream()
-                .filter(object -> object.id().equals(id))
-                .findAny()
-                .orElse(null);
+        DesiredObject wanted = diff.desired().named(id).findAny().orElse(null);
         if (wanted == null) {
             return Optional.of(id + " is not known yet");
         }
-        Observed.Cache cache = diff.observed().cache(wanted.kind());
-        Optional<ProvisionedObject> ours =
-                diff.observed().inPlace(wanted).filter(object -> cache.status() == CacheStatus.SYNCED);
-        return ours.isEmpty()
-                ? Optional.of(id + " is missing, changed or someone else's")
-                : ours.get().inForce()
-                        ? Optional.empty()
-                        : Optional.of(id + " has not been counted by the quota controller");
+        ProvisionedObject ours = diff.observed().inPlace(wanted).orElse(null);
+        if (ours == null || diff.observed().cache(wanted.kind()).status() != CacheStatus.SYNCED) {
+            return Optional.of(id + " is missing, changed or someone else's");
+        }
+        return ours.inForce() ? Optional.empty() : Optional.of(id + " has not been counted by the quota controller");
     }
 
     private static Problem held(Owner owner, String why) {

@@ -19,7 +19,6 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.function.BiFunction;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -27,8 +26,9 @@ import org.jspecify.annotations.Nullable;
 public record Writes(Resource resource, String namespace) {
     private static final int MAX_SHOWN = 2048;
 
-    ObjectAction read(Owner owner, String name) {
-        return new ObjectAction.Read(owner, resource, home(), new DesiredObject.Id(resource.kind(), name));
+    ObjectAction read(Owner owner, String name, boolean manifestOnly) {
+        return new ObjectAction.Read(
+                owner, resource, home(), new DesiredObject.Id(resource.kind(), name), manifestOnly);
     }
 
     ObjectAction create(DesiredObject desired) {
@@ -75,21 +75,18 @@ public record Writes(Resource resource, String namespace) {
         }
         // Others' labels and annotations carry over. Their subjects must not, since those would get the new role.
         ObjectNode successor = fresh(desired, mark);
-        List.of("labels", "annotations")
-                .forEach(keys -> successor
-                        .withObjectProperty("metadata")
-                        .set(keys, object.path("metadata").path(keys)));
+        for (String keys : List.of("labels", "annotations")) {
+            successor
+                    .withObjectProperty("metadata")
+                    .set(keys, object.path("metadata").path(keys));
+        }
         if (resource.kind().equals(Kind.QUOTA)
                 && desired.manifest().at("/spec/scopes").isEmpty()) {
             // Their limits only tighten a quota. A scope might not allow those resources.
             successor.set("spec", object.path("spec"));
         }
-        return write(
-                Verb.REPLACE,
-                mark,
-                Stream.concat(touched.stream(), Stream.of("/subjects")).toList(),
-                live,
-                successor);
+        touched.add("/subjects");
+        return write(Verb.REPLACE, mark, touched, live, successor);
     }
 
     /** Puts a new copy in the place of that very version, of which only the mark is known. */
@@ -147,19 +144,9 @@ public record Writes(Resource resource, String namespace) {
         };
         List<ObjectChange.FieldChange> fields =
                 changes(resource.kind(), touched.stream().map(Fields::pathOf), live, body);
-        return new ObjectAction.Write(
-                verb,
-                mark.owner(),
-                resource,
-                new ObjectChange(
-                        action,
-                        resource.kind(),
-                        home(),
-                        mark.name(),
-                        mark.owner().toString(),
-                        fields),
-                live,
-                body);
+        Owner owner = mark.owner();
+        ObjectChange change = new ObjectChange(action, resource.kind(), home(), mark.name(), owner.toString(), fields);
+        return new ObjectAction.Write(verb, owner, resource, change, live, body);
     }
 
     /** Those of the fields in which two versions of an object differ. Of a new object, all. */
@@ -176,10 +163,15 @@ public record Writes(Resource resource, String namespace) {
                         : Stream.of(path))
                 .distinct()
                 .sorted()
-                .filter(path -> (before.isMissingNode() && !after.at(path).isMissingNode())
-                        || !Fields.orNull(before.at(path)).equals(Fields.orNull(after.at(path))))
+                .filter(path ->
+                        (before.isMissingNode() && !after.at(path).isMissingNode()) || differ(before, after, path))
                 .map(path -> new ObjectChange.FieldChange(path, shown.apply(before, path), shown.apply(after, path)))
                 .toList();
+    }
+
+    /** Whether they differ at any of these pointers. What is empty counts as absent. */
+    static boolean differ(JsonNode one, JsonNode other, String... paths) {
+        return Stream.of(paths).anyMatch(path -> !Fields.orNull(one.at(path)).equals(Fields.orNull(other.at(path))));
     }
 
     private static Stream<String> leaves(JsonPointer path, JsonNode value) {
@@ -210,12 +202,10 @@ public record Writes(Resource resource, String namespace) {
 
     /** Whether it differs in what a Secret or a ConfigMap lets nobody change. */
     private boolean isFrozen(JsonNode manifest, JsonNode live) {
-        Predicate<String> differs =
-                field -> !Fields.orNull(manifest.path(field)).equals(Fields.orNull(live.path(field)));
         return resource.kind().group().isEmpty()
-                && ((resource.kind().equals(Kind.SECRET) && differs.test("type"))
+                && ((resource.kind().equals(Kind.SECRET) && differ(manifest, live, "/type"))
                         || (live.path("immutable").asBoolean()
-                                && Stream.of("data", "binaryData", "immutable").anyMatch(differs)));
+                                && differ(manifest, live, "/data", "/binaryData", "/immutable")));
     }
 
     private ObjectNode fresh(DesiredObject desired, Mark mark) {

@@ -8,6 +8,7 @@ import dev.nsmith.core.model.DesiredObject;
 import dev.nsmith.core.model.ManifestDigest;
 import dev.nsmith.core.objects.Diff;
 import dev.nsmith.core.objects.ObjectAction;
+import dev.nsmith.core.objects.Observed;
 import dev.nsmith.core.objects.ProvisionedObject;
 import dev.nsmith.core.objects.StoredForms;
 import dev.nsmith.core.plan.Facts;
@@ -20,7 +21,6 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 
 /** Answers a diff's reads from the API server. */
 final class LiveReads {
@@ -40,40 +40,40 @@ final class LiveReads {
 
     /** Notes the answer in what the diff has observed, and returns its weight. */
     long answer(ObjectAction.Read read, Diff diff) {
-        for (DesiredObject object : diff.desired().objects()) {
-            if (object.isAbridged() && object.id().equals(read.id())) {
-                diff.observed().manifests().put(object.digest().digest(), manifestOf(object, read.resource()));
+        Observed observed = diff.observed();
+        List<DesiredObject> wanted = diff.desired().named(read.id()).toList();
+        for (DesiredObject object : wanted) {
+            if (object.isAbridged()) {
+                observed.manifests().put(object.digest().digest(), manifestOf(object, read.resource()));
             }
         }
-        if (diff.lacksOnlyAManifest(read.id())) {
+        if (read.manifestOnly()) {
             return 0;
         }
-
-        Optional<ObjectNode> live = !diff.observed().knowsOf(read.id()) && survey.showsAbsent(read)
-                ? Optional.empty()
-                : cluster.get(read.resource(), read.namespace(), read.id().name());
-        for (DesiredObject object : live.isPresent() ? diff.desired().objects() : List.<DesiredObject>of()) {
-            if (object.id().equals(read.id()) && !object.isCreateOnly()) {
-                learnStoredForm(
-                        object.with(diff.observed()
-                                .manifests()
-                                .getOrDefault(object.digest().digest(), object.manifest())),
-                        live.get(),
-                        read,
-                        diff);
+        ObjectNode live = !observed.knowsOf(read.id()) && survey.showsAbsent(read)
+                ? null
+                : cluster.get(read.resource(), read.namespace(), read.id().name())
+                        .orElse(null);
+        if (live == null) {
+            observed.read().put(read.id(), MissingNode.getInstance());
+            return 0;
+        }
+        for (DesiredObject object : wanted) {
+            if (!object.isCreateOnly()) {
+                ObjectNode whole =
+                        observed.manifests().getOrDefault(object.digest().digest(), object.manifest());
+                learnStoredForm(object.with(whole), live, read, diff);
             }
         }
-        diff.observed().read().put(read.id(), live.isPresent() ? live.get() : MissingNode.getInstance());
-        return live.map(TreeReader::weightOf).orElse(0L);
+        observed.read().put(read.id(), live);
+        return TreeReader.weightOf(live);
     }
 
     /** Someone who may not try the update, as in a read-only plan, has only the mark to go by. */
     private void learnStoredForm(DesiredObject desired, ObjectNode live, ObjectAction.Read read, Diff diff) {
         ProvisionedObject ours = ProvisionedObject.from(desired.kind(), live);
         StoredForms forms = diff.observed().forms();
-        if (ours == null
-                || ours.digest().isEmpty()
-                || forms.includes(desired.digest().digest(), ours.digest())) {
+        if (ours == null || ours.digest().isEmpty() || ours.hasContentOf(desired, forms)) {
             return;
         }
         ObjectNode trial = ProvisionedObject.trial(desired, live).orElse(null);
@@ -96,23 +96,22 @@ final class LiveReads {
     }
 
     ObjectNode manifestOf(DesiredObject abridged, Resource resource) {
-        return recall(abridged).orElseGet(() -> restore(abridged, resource));
-    }
-
-    private ObjectNode restore(DesiredObject object, Resource resource) {
+        String digest = abridged.digest().digest();
+        synchronized (this) {
+            Map.Entry<ObjectNode, Long> known = manifests.get(digest);
+            if (known != null) {
+                return known.getKey();
+            }
+        }
+        DesiredObject.Content content = requireNonNull(abridged.content());
         ObjectNode whole = cluster.withTimeout(Duration.ofSeconds(3))
-                .get(resource, object.origin(), requireNonNull(object.content()).source())
-                .map(requireNonNull(requireNonNull(object.content()).restore()))
-                .filter(manifest -> ManifestDigest.of(manifest)
-                        .digest()
-                        .equals(object.digest().digest()))
-                .orElseThrow(() -> ApiException.stale(object.id() + " in " + object.origin() + " changed meanwhile"));
-        remember(object.digest().digest(), whole);
+                .get(resource, abridged.origin(), content.source())
+                .map(requireNonNull(content.restore()))
+                .filter(manifest -> ManifestDigest.of(manifest).digest().equals(digest))
+                .orElseThrow(
+                        () -> ApiException.stale(abridged.id() + " in " + abridged.origin() + " changed meanwhile"));
+        remember(digest, whole);
         return whole;
-    }
-
-    private synchronized Optional<ObjectNode> recall(DesiredObject object) {
-        return Optional.ofNullable(manifests.get(object.digest().digest())).map(Map.Entry::getKey);
     }
 
     private synchronized void remember(String digest, ObjectNode whole) {

@@ -90,9 +90,9 @@ public final class Memory {
     }
 
     synchronized void addFormer(Kind kind, ProvisionedObject gone) {
-        if (former.size() < MAX_UNWANTED || wantedNames.contains(gone.mark().name())) {
+        if (former.size() < MAX_UNWANTED || wantedNames.contains(gone.name())) {
             former = new HashMap<>(former);
-            former.put(new DesiredObject.Id(kind, gone.mark().name()), gone);
+            former.put(new DesiredObject.Id(kind, gone.name()), gone);
         }
     }
 
