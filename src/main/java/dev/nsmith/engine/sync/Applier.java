@@ -35,11 +35,8 @@ public final class Applier {
             }
             Cluster cluster = unconfirmed.gated(confirm);
             // A replacement has deleted it already.
-            if (cluster.get(
-                            write.resource(),
-                            write.change().namespace(),
-                            write.change().name())
-                    .isPresent()) {
+            ObjectChange change = write.change();
+            if (cluster.get(write.resource(), change.namespace(), change.name()).isPresent()) {
                 cluster.delete(write.resource(), write.live());
             }
             throw e.afterWrites("the outdated copy was deleted");

@@ -2,6 +2,7 @@ package dev.nsmith.engine.sync;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.core.JsonPointer;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -47,7 +48,8 @@ public final class ManifestCheck {
     /** It exists in every cluster. */
     private static final String SAMPLE_NAMESPACE = "default";
 
-    private static final String UNDECODABLE = "cannot be handled as";
+    private static final Resource CLUSTER_ROLES =
+            Resource.clusterScoped(Kind.RBAC + "/v1", "ClusterRole", "clusterroles");
 
     /** What the server would refuse in any namespace. */
     public final List<Finding> errors = new ArrayList<>();
@@ -79,25 +81,23 @@ public final class ManifestCheck {
         this.owner = new Owner(rule.name(), "any");
         this.account = account;
         this.deadline = System.nanoTime() + limit.toNanos();
-        int resources = rule.resources().size();
-        List<Extension.Source> sources = settings.sourcesOf(rule);
-        for (int i = 0; i < resources + sources.size(); i++) {
-            FieldPath path = i < resources
-                    ? FieldPath.ROOT.field("spec").field("resources").item(i)
-                    : sources.get(i - resources).field();
-            try {
-                if (i < resources) {
-                    check(rule.resources().get(i), path);
-                } else {
-                    check(sources.get(i - resources), path);
-                }
-            } catch (ApiException e) {
-                warnings.put(
-                        new Finding(path, "this and later resources could not be tried: " + e.getMessage()),
-                        Reason.NOT_VALIDATED);
-                return;
+        FieldPath path = FieldPath.ROOT;
+        try {
+            for (int i = 0; i < rule.resources().size(); i++) {
+                path = FieldPath.ROOT.field("spec").field("resources").item(i);
+                check(rule.resources().get(i), path);
             }
+            for (Extension.Source source : settings.sourcesOf(rule)) {
+                path = source.field();
+                check(source, path);
+            }
+        } catch (ApiException e) {
+            warn(path, Reason.NOT_VALIDATED, "this and later resources could not be tried: " + e.getMessage());
         }
+    }
+
+    private void warn(FieldPath path, Reason reason, String message) {
+        warnings.put(new Finding(path, message), reason);
     }
 
     /** Null, with a warning, if the kind cannot be written. */
@@ -105,24 +105,19 @@ public final class ManifestCheck {
         Resource resource = served.computeIfAbsent(
                         kind, unused -> api().discovery().find(kind))
                 .orElse(null);
-        Optional<Problem> obstacle = ObjectProblems.withKind(
-                kind,
-                new Observed.Cache(resource == null ? CacheStatus.MISSING : CacheStatus.SYNCED, resource, List.of()),
-                owner);
-        obstacle.ifPresent(problem -> warnings.put(new Finding(path, problem.message()), problem.reason()));
+        CacheStatus status = resource == null ? CacheStatus.MISSING : CacheStatus.SYNCED;
+        Optional<Problem> obstacle =
+                ObjectProblems.withKind(kind, new Observed.Cache(status, resource, List.of()), owner);
+        obstacle.ifPresent(problem -> warn(path, problem.reason(), problem.message()));
         return obstacle.isPresent() ? null : resource;
     }
 
     private void check(Extension.Source source, FieldPath path) {
         Resource resource = resourceOf(source.kind(), path);
-        String name = source.input().selection().name();
-
-        if (resource != null && account.isNsmith && !mayWrite(account.user, "update", resource, name, "")) {
-            warnings.put(
-                    new Finding(
-                            path,
-                            "RBAC does not let nsmith " + source.action() + ObjectProblems.grant(owner, resource, "")),
-                    Reason.FORBIDDEN);
+        if (resource != null
+                && lacksRights("update", resource, source.input().selection().name(), "")) {
+            String remedy = ObjectProblems.grant(owner, resource, "");
+            warn(path, Reason.FORBIDDEN, "RBAC does not let nsmith " + source.action() + remedy);
         }
     }
 
@@ -131,34 +126,22 @@ public final class ManifestCheck {
         if (resource == null) {
             return;
         }
-        JsonNode roleRef = template.manifest().path("roleRef");
-        String role = roleRef.path("kind").asText().equals("ClusterRole")
-                        && !roleRef.path("name").asText().contains("${")
-                ? roleRef.path("name").asText()
+        String bound = ObjectProblems.clusterRoleOf(template.manifest());
+        String role = bound.contains("${") ? "" : bound;
+        String name = template.kind().equals(Kind.SECRET)
+                ? template.manifest().at("/metadata/name").asText()
                 : "";
-        if (account.isNsmith
-                && !mayWrite(
-                        account.user,
-                        template.createOnly() ? "create" : "update",
-                        resource,
-                        template.kind().equals(Kind.SECRET)
-                                ? template.manifest().at("/metadata/name").asText()
-                                : "",
-                        role)) {
-            warnings.put(
-                    new Finding(
-                            path,
-                            "RBAC does not let nsmith write " + template.describe()
-                                    + ObjectProblems.grant(owner, resource, role)),
-                    Reason.FORBIDDEN);
+        if (lacksRights(template.createOnly() ? "create" : "update", resource, name, role)) {
+            String remedy = ObjectProblems.grant(owner, resource, role);
+            warn(path, Reason.FORBIDDEN, "RBAC does not let nsmith write " + template.describe() + remedy);
         }
-        if (may(Optional.empty(), "create", resource, "") && (role.isEmpty() || mayBind(Optional.empty(), role))) {
+        if (mayWrite(Optional.empty(), "create", resource, "", role)) {
             dryRun(template, resource, path);
         } else if (account.user.isPresent() || !account.isNsmith) {
-            warnings.put(
-                    new Finding(
-                            FieldPath.ROOT, "its " + resource + " were not validated, since you may not create them"),
-                    Reason.NOT_VALIDATED);
+            warn(
+                    FieldPath.ROOT,
+                    Reason.NOT_VALIDATED,
+                    "its " + resource + " were not validated, since you may not create them");
         }
     }
 
@@ -170,10 +153,10 @@ public final class ManifestCheck {
             if (certain.isPresent()) {
                 errors.add(new Finding(path, template.describe() + ": " + words));
             } else {
-                warnings.put(
-                        new Finding(
-                                path, template.describe() + " was refused in a dry run with sample values: " + words),
-                        Reason.NOT_VALIDATED);
+                warn(
+                        path,
+                        Reason.NOT_VALIDATED,
+                        template.describe() + " was refused in a dry run with sample values: " + words);
             }
         });
     }
@@ -183,13 +166,11 @@ public final class ManifestCheck {
         if (isUndecodable(error)) {
             // This answer names no field, so try without the values that are only samples.
             ObjectNode literal = sample(template, SAMPLE_NAMESPACE, "1");
-            template.values().keySet().stream()
-                    .filter(at -> !at.toString().startsWith("/metadata/"))
-                    .forEach(at -> {
-                        if (literal.at(at.head()) instanceof ObjectNode parent) {
-                            parent.putNull(at.last().getMatchingProperty());
-                        }
-                    });
+            for (JsonPointer at : template.values().keySet()) {
+                if (!at.toString().startsWith("/metadata/") && literal.at(at.head()) instanceof ObjectNode parent) {
+                    parent.putNull(at.last().getMatchingProperty());
+                }
+            }
             return refusalOf(literal, resource)
                     .filter(ManifestCheck::isUndecodable)
                     .map(ApiException::getMessage);
@@ -217,7 +198,7 @@ public final class ManifestCheck {
     }
 
     private static boolean isUndecodable(ApiException error) {
-        return error.code() == 400 && error.getMessage().contains(UNDECODABLE);
+        return error.code() == 400 && error.getMessage().contains("cannot be handled as");
     }
 
     /** Those that hold no placeholder. A policy's or a webhook's refusal is about no field. */
@@ -287,20 +268,20 @@ public final class ManifestCheck {
         return object;
     }
 
-    private boolean mayWrite(Optional<String> user, String verb, Resource resource, String name, String role) {
+    private boolean lacksRights(String verb, Resource resource, String name, String role) {
         try {
-            return may(user, verb, resource, name) && (role.isEmpty() || mayBind(user, role));
+            return account.isNsmith && !mayWrite(account.user, verb, resource, name, role);
         } catch (ApiException e) {
             // Not everyone who plans may ask about another's rights.
             if (e.isForbidden()) {
-                return true;
+                return false;
             }
             throw e;
         }
     }
 
-    private boolean mayBind(Optional<String> user, String role) {
-        return may(user, "bind", Resource.clusterScoped(Kind.RBAC + "/v1", "ClusterRole", "clusterroles"), role);
+    private boolean mayWrite(Optional<String> user, String verb, Resource resource, String name, String role) {
+        return may(user, verb, resource, name) && (role.isEmpty() || may(user, "bind", CLUSTER_ROLES, role));
     }
 
     private boolean may(Optional<String> user, String verb, Resource resource, String name) {

@@ -160,15 +160,11 @@ public final class Observer implements Subscription {
     /** Waits for each watch's first try. Returns what is wrong with one that this plan needs. */
     public Optional<String> await(Plan plan) {
         List<GrantedWatch<?>> needed = new ArrayList<>();
-        Desired desired = sources.desired(
-                plan,
-                planned.over(new Inputs(
-                        plan,
-                        input -> {
-                            needed.add(inputs.of(input));
-                            inputs.of(input).awaitFirstAttempt();
-                        },
-                        read -> {})));
+        Consumer<Input<?>> awaitInput = input -> {
+            needed.add(inputs.of(input));
+            inputs.of(input).awaitFirstAttempt();
+        };
+        Desired desired = sources.desired(plan, inventory(plan, awaitInput, read -> {}));
         needed.addAll(open(plan, desired));
         ours.all().values().forEach(GrantedWatch::awaitFirstAttempt);
         return needed.stream()
@@ -213,18 +209,15 @@ public final class Observer implements Subscription {
         Map<Kind, Observed.Cache> caches = new TreeMap<>();
         for (Input<?> input : ours.all().keySet()) {
             if (input instanceof Provisioned own) {
+                CacheStatus status = ours.status(own);
+                Resource resource = ours.resource(own).orElse(null);
                 caches.put(
                         own.kind(),
-                        new Observed.Cache(
-                                ours.status(own),
-                                ours.resource(own).orElse(null),
-                                ours.in(own, name).toList()));
+                        new Observed.Cache(status, resource, ours.in(own, name).toList()));
             }
         }
-        return new Diff(
-                plan,
-                desired,
-                planned.assumeBase(new Observed(caches, new HashMap<>(), new HashMap<>(), former, forms, guess), name));
+        Observed observed = new Observed(caches, new HashMap<>(), new HashMap<>(), former, forms, guess);
+        return new Diff(plan, desired, planned.assumeBase(observed, name));
     }
 
     /** For a caller that writes nothing. A read that fails, or finds no room, stays among the actions. */
@@ -308,7 +301,7 @@ public final class Observer implements Subscription {
     }
 
     private Desired desired(Plan plan, Consumer<Dependency> onRead) {
-        return sources.desired(plan, planned.over(new Inputs(plan, input -> {}, onRead)));
+        return sources.desired(plan, inventory(plan, input -> {}, onRead));
     }
 
     private List<GrantedWatch<?>> open(Plan plan, Desired desired) {
@@ -339,41 +332,33 @@ public final class Observer implements Subscription {
     }
 
     /** The inventory that the sources get. It notes what they ask about, so that none has to declare that. */
-    private final class Inputs implements Inventory {
-        private final Plan plan;
-        private final Consumer<Input<?>> onAsk;
-        private final Consumer<Dependency> onRead;
-
-        Inputs(Plan plan, Consumer<Input<?>> onAsk, Consumer<Dependency> onRead) {
-            this.plan = plan;
-            this.onAsk = onAsk;
-            this.onRead = onRead;
-        }
-
-        @Override
-        public CacheStatus status(Input<?> input) {
-            return holding(input).status(input);
-        }
-
-        @Override
-        public Optional<Resource> resource(Input<?> input) {
-            return holding(input).resource(input);
-        }
-
-        @Override
-        public <T> Stream<T> in(Input<T> input, String namespace) {
-            if (!namespace.equals(plan.after().name())) {
-                onRead.accept(new Dependency(input, namespace));
+    private Inventory inventory(Plan plan, Consumer<Input<?>> onAsk, Consumer<Dependency> onRead) {
+        return planned.over(new Inventory() {
+            @Override
+            public CacheStatus status(Input<?> input) {
+                return holding(input).status(input);
             }
-            return holding(input).in(input, namespace);
-        }
 
-        private Inventory holding(Input<?> input) {
-            if (ofEveryReplica.contains(input)) {
-                return plan.facts().inventory();
+            @Override
+            public Optional<Resource> resource(Input<?> input) {
+                return holding(input).resource(input);
             }
-            onAsk.accept(input);
-            return inputs;
-        }
+
+            @Override
+            public <T> Stream<T> in(Input<T> input, String namespace) {
+                if (!namespace.equals(plan.after().name())) {
+                    onRead.accept(new Dependency(input, namespace));
+                }
+                return holding(input).in(input, namespace);
+            }
+
+            private Inventory holding(Input<?> input) {
+                if (ofEveryReplica.contains(input)) {
+                    return plan.facts().inventory();
+                }
+                onAsk.accept(input);
+                return inputs;
+            }
+        });
     }
 }

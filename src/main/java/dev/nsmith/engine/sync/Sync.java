@@ -14,6 +14,7 @@ import dev.nsmith.core.model.StoredRecord;
 import dev.nsmith.core.objects.Diff;
 import dev.nsmith.core.objects.Guess;
 import dev.nsmith.core.objects.ObjectAction;
+import dev.nsmith.core.objects.ObjectSource;
 import dev.nsmith.core.objects.Pruning;
 import dev.nsmith.core.objects.Readiness;
 import dev.nsmith.core.objects.Release;
@@ -31,7 +32,6 @@ import dev.nsmith.kube.model.Shape;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -44,7 +44,6 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -124,12 +123,9 @@ public record Sync(
         Readiness readiness = Readiness.of(cached);
         Release release = memory.release.next(readiness.releases(), now, releaseMargin);
         memory.release = release;
-        Stream.of(
-                        Optional.ofNullable(release.due()).filter(now::isBefore),
-                        readiness.quietUntil(),
-                        plan.restoredUntil())
-                .flatMap(Optional::stream)
-                .forEach(result::lookAgainAt);
+        Optional.ofNullable(release.due()).filter(now::isBefore).ifPresent(result::lookAgainAt);
+        readiness.quietUntil().ifPresent(result::lookAgainAt);
+        plan.restoredUntil().ifPresent(result::lookAgainAt);
         result.problems.addAll(plan.problems());
         result.problems.addAll(readiness.problems());
         result.problems.addAll(Pruning.ofLingering(cached));
@@ -168,7 +164,8 @@ public record Sync(
                     }
                 });
         Set<DesiredObject.Id> failed = new HashSet<>();
-        Set<ObjectAction.Write> done = Collections.synchronizedSet(Collections.newSetFromMap(new IdentityHashMap<>()));
+        // A write that hangs is added from another thread.
+        Map<ObjectAction.Write, ObjectChange> done = Collections.synchronizedMap(new IdentityHashMap<>());
         Set<Kind> lacking = new HashSet<>();
 
         List<ObjectAction.Write> grantsFirst = new ArrayList<>(diff.all(ObjectAction.Write.class));
@@ -189,16 +186,13 @@ public record Sync(
                 continue;
             }
             ObjectAction.Write write = blocked ? planned.deletion() : planned;
-            AtomicReference<ObjectChange> made = new AtomicReference<>();
             Runnable apply = () -> {
                 ObjectChange change = send(write, () -> confirm.accept(planned));
-                made.set(change);
-                done.add(write);
-                announce(write, change, diff, done);
+                done.put(write, change);
+                announce(write, change, diff, done.keySet());
             };
-            boolean written = attempt(write, diff.observed().isGuess(write), apply, result);
-            if (written) {
-                result.objects.add(requireNonNull(made.get()));
+            if (attempt(write, diff.observed().isGuess(write), apply, result)) {
+                result.objects.add(requireNonNull(done.get(write)));
                 result.writes.add(write);
             } else if (!write.takesBack()) {
                 lacking.add(write.id().kind());
@@ -209,7 +203,7 @@ public record Sync(
         result.mayRelease = plan.after().has(Keys.READY, "false") && memory.formsKnown != observer.forms.size();
         memory.provisioned(failed.isEmpty() && result.problems.isEmpty());
         memory.forgetFormer(diff.goneForGood());
-        return diff.emptiedKinds(Arrays.asList(done.toArray(new ObjectAction.Write[0])));
+        return diff.emptiedKinds(List.copyOf(done.keySet()));
     }
 
     private ObjectChange send(ObjectAction.Write write, Runnable confirm) {
@@ -233,28 +227,22 @@ public record Sync(
     }
 
     private void announce(ObjectAction.Write write, ObjectChange change, Diff diff, Set<ObjectAction.Write> done) {
-        Namespace namespace = diff.plan().after();
+        EventRecorder.InvolvedObject namespace =
+                EventRecorder.InvolvedObject.of(diff.plan().after());
         LOG.info("namespace {}: {}", namespace.name(), change.summary());
         if (write.repairs(diff.observed()) && !change.fields().isEmpty()) {
             String fields =
                     change.fields().stream().map(ObjectChange.FieldChange::name).collect(Collectors.joining(", "));
-            events.happened(
-                    EventRecorder.InvolvedObject.of(namespace),
-                    "Repaired",
-                    "repaired " + write.id() + " (" + change.source() + "): " + fields);
+            events.happened(namespace, "Repaired", "repaired " + write.id() + " (" + change.source() + "): " + fields);
         }
         BooleanSupplier completes = () -> diff.actions().stream()
                 .filter(action -> action.owner().equals(write.owner()))
                 .allMatch(action -> action instanceof ObjectAction.Report report
                         ? !report.problem().reason().isFailure()
                         : action instanceof ObjectAction.Write other && done.contains(other));
-        observer.sources()
-                .features()
-                .forEach(feature -> feature.announce(
-                        write,
-                        completes,
-                        (reason, message) ->
-                                events.happened(EventRecorder.InvolvedObject.of(namespace), reason, message)));
+        for (ObjectSource feature : observer.sources().features()) {
+            feature.announce(write, completes, (reason, message) -> events.happened(namespace, reason, message));
+        }
     }
 
     private void patch(Plan plan, SyncResult result) {

@@ -142,10 +142,9 @@ public final class SyncResult {
 
     void patched(Plan plan, Namespace now) {
         stored = now;
-        plan.changes()
-                .forEach(change -> (change.isRecord() || Objects.equals(now.get(change.key()), change.to())
-                                ? changes
-                                : undone)
-                        .add(change));
+        for (Change change : plan.changes()) {
+            boolean stands = change.isRecord() || Objects.equals(now.get(change.key()), change.to());
+            (stands ? changes : undone).add(change);
+        }
     }
 }
