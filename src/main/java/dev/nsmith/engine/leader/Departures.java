@@ -1,10 +1,13 @@
 package dev.nsmith.engine.leader;
 
+import dev.nsmith.core.model.Owner;
 import dev.nsmith.core.model.Problem;
 import dev.nsmith.core.model.Reason;
 import dev.nsmith.core.plan.Departure;
 import dev.nsmith.core.plan.Facts;
 import dev.nsmith.core.plan.Plan;
+import dev.nsmith.core.plan.PlanInput;
+import dev.nsmith.core.plan.Planner;
 import dev.nsmith.core.plan.TakeBack;
 import dev.nsmith.core.plan.Trace;
 import dev.nsmith.core.rules.Rule;
@@ -24,7 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -60,38 +63,20 @@ final class Departures {
     }
 
     /** Plans a namespace. Only a look at its keys notes what it has left since the last. */
-    Plan plan(Memory memory, Sync.Stage stage, Facts facts, TakeBack takeBack, Function<TakeBack, Plan> planner) {
+    Plan plan(Memory memory, Sync.Stage stage, PlanInput input, Facts facts, TakeBack takeBack) {
         Map<String, Instant> due = new HashMap<>(memory.departures);
         Map<String, Departure> decided = new ConcurrentHashMap<>();
         TakeBack departing =
                 takeBack.departing(rule -> decided.getOrDefault(rule.name(), Departure.LEFT_TO_THE_LEADER));
-        Plan plan = noting(planner.apply(departing), due);
+        Plan plan = noting(Planner.plan(input, facts, departing), due);
         // One rule's keys can be what another selects on.
         while (plan.trace().left().stream().anyMatch(rule -> !decided.containsKey(rule.name()))) {
             for (Rule rule : plan.trace().left()) {
-                Instant touchedAt = Stream.concat(Stream.of(plan.after().name()), plan.position().ancestors().stream())
-                        .map(memories::touchedAt)
-                        .max(Comparator.naturalOrder())
-                        .orElseThrow();
-                boolean byEdit = !plan.showsMove()
-                        && isByEdit(
-                                memory.plannedWith == facts.rules(),
-                                Collections.max(List.of(memories.rulesChangedAt, editActedAt)),
-                                touchedAt,
-                                facts.now(),
-                                takeBack.grace());
-                Instant known = due.get(rule.name());
-                // One that has only just left must first be among those that are counted.
-                Departure first = byEdit
-                        ? new Departure(
-                                facts.now()
-                                        .plus(Collections.max(List.of(takeBack.grace(), COUNT_LIFE.multipliedBy(2)))),
-                                0)
-                        : Departure.AT_ONCE;
+                Departure first = onLeaving(plan, memory.plannedWith == facts.rules(), facts.now(), takeBack.grace());
+                Instant known = due.putIfAbsent(rule.name(), first.due());
                 decided.computeIfAbsent(rule.name(), name -> known == null ? first : decide(rule, known, facts));
-                due.putIfAbsent(rule.name(), first.due());
             }
-            plan = noting(planner.apply(departing), due);
+            plan = noting(Planner.plan(input, facts, departing), due);
         }
         if (stage == Sync.Stage.KEYS) {
             due.keySet().retainAll(decided.keySet());
@@ -106,6 +91,20 @@ final class Departures {
         return plan;
     }
 
+    /** For a rule that the namespace has only just left. */
+    private Departure onLeaving(Plan plan, boolean sameRulesAsLastTime, Instant now, Duration grace) {
+        Instant editedAt = Collections.max(List.of(memories.rulesChangedAt, editActedAt));
+        Instant touchedAt = Stream.concat(Stream.of(plan.after().name()), plan.position().ancestors().stream())
+                .map(memories::touchedAt)
+                .max(Comparator.naturalOrder())
+                .orElseThrow();
+        if (plan.showsMove() || !isByEdit(sameRulesAsLastTime, editedAt, touchedAt, now, grace)) {
+            return Departure.AT_ONCE;
+        }
+        // It must first be among those that are counted.
+        return new Departure(now.plus(Collections.max(List.of(grace, COUNT_LIFE.multipliedBy(2)))), 0);
+    }
+
     /** The next answer is from a new count. */
     synchronized void recount() {
         countedAt = Instant.MIN;
@@ -118,12 +117,11 @@ final class Departures {
 
     private Plan noting(Plan plan, Map<String, Instant> due) {
         Facts facts = plan.facts();
+        Predicate<Owner> hasWaited = owner -> facts.isAbsent(owner)
+                || due.getOrDefault(owner.name(), Instant.MIN).isAfter(Instant.MIN);
         boolean acts = !plan.changes().isEmpty()
                 && plan.input().record().managed().claims().entrySet().stream()
-                        .anyMatch(claim -> (facts.isAbsent(claim.getValue().owner())
-                                        || due.getOrDefault(
-                                                        claim.getValue().owner().name(), Instant.MIN)
-                                                .isAfter(Instant.MIN))
+                        .anyMatch(claim -> hasWaited.test(claim.getValue().owner())
                                 && plan.changeTo(claim.getKey()).isPresent());
         if (acts) {
             editActedAt = facts.now();

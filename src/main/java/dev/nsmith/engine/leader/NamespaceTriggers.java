@@ -26,23 +26,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Which namespaces need another look when something changes, and which of them go ahead of a backlog. */
-final class NamespaceTriggers implements Observer.Listener {
+record NamespaceTriggers(Caches caches, RuleSource rules, Memories memories, WorkQueue<String> queue, Runnable afterAll)
+        implements Observer.Listener {
     /** Our own creates come back as events, one for each object; this makes them one look. */
     private static final Duration BATCH = Duration.ofMillis(200);
-
-    private final Caches caches;
-    private final RuleSource rules;
-    private final Memories memories;
-    private final WorkQueue<String> queue;
-    private final Runnable afterAll;
-
-    NamespaceTriggers(Caches caches, RuleSource rules, Memories memories, WorkQueue<String> queue, Runnable afterAll) {
-        this.rules = rules;
-        this.caches = caches;
-        this.memories = memories;
-        this.queue = queue;
-        this.afterAll = afterAll;
-    }
 
     /** Follows the caches that every replica has. */
     Subscription listen() {
@@ -95,8 +82,7 @@ final class NamespaceTriggers implements Observer.Listener {
     }
 
     private void namespaceChanged(@Nullable CachedNamespace before, @Nullable CachedNamespace after) {
-        CachedNamespace namespace = requireNonNull(after == null ? before : after);
-        String name = namespace.name();
+        String name = requireNonNull(after == null ? before : after).name();
         if (before == null) {
             memories.of(name).appearedAt = Instant.now();
         }
@@ -155,8 +141,7 @@ final class NamespaceTriggers implements Observer.Listener {
     private static boolean differ(
             @Nullable CachedNamespace before,
             @Nullable CachedNamespace after,
-            Function<CachedNamespace, @Nullable Object> aspect) {
-        return !Objects.equals(
-                before == null ? null : aspect.apply(before), after == null ? null : aspect.apply(after));
+            Function<CachedNamespace, Object> aspect) {
+        return before == null || after == null || !aspect.apply(before).equals(aspect.apply(after));
     }
 }

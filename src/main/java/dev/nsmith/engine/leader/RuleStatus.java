@@ -24,12 +24,9 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
-/** A NamespaceRule's status. {@code wouldChange} is null unless the rule is in Audit mode. */
-record RuleStatus(
-        int matched, @Nullable Integer wouldChange, Map<String, List<Problem>> problems, ReadyCondition condition) {
-
+/** A NamespaceRule's status. */
+record RuleStatus(Tally tally, boolean audited, ReadyCondition condition) {
     /** What the namespaces add up to for one rule. */
     static final class Tally {
         int matched;
@@ -62,8 +59,7 @@ record RuleStatus(
     }
 
     static RuleStatus invalid(String why, boolean mayPass) {
-        return new RuleStatus(
-                0, null, new TreeMap<>(), new ReadyCondition(false, Reason.INVALID.toString(), why, !mayPass));
+        return new RuleStatus(new Tally(), false, new ReadyCondition(false, Reason.INVALID.toString(), why, !mayPass));
     }
 
     /** The status of a valid rule, given what bars it everywhere and what it met in the namespaces. */
@@ -95,21 +91,16 @@ record RuleStatus(
                     + Text.shorten(worst.get().getValue().message(), ReadyCondition.MAX_MESSAGE / 2) + "; problems in "
                     + Text.count(tally.problems.size(), "namespace");
         }
-        return new RuleStatus(
-                tally.matched,
-                audit ? tally.wouldChange : null,
-                tally.problems,
-                new ReadyCondition(ready, reason, message + note, stalled));
+        return new RuleStatus(tally, audit, new ReadyCondition(ready, reason, message + note, stalled));
     }
 
     /** Equal to the present status if nothing has changed. */
     ObjectNode toJson(long generation, JsonNode present, Instant now) {
-
-        ObjectNode json = Json.object().put("matchedNamespaces", matched);
-        if (wouldChange != null) {
-            json.put("wouldChange", wouldChange);
+        ObjectNode json = Json.object().put("matchedNamespaces", tally.matched);
+        if (audited) {
+            json.put("wouldChange", tally.wouldChange);
         }
-        problems.values().stream()
+        tally.problems.values().stream()
                 .flatMap(each -> each.stream()
                         .map(problem -> problem.reason().toString())
                         .distinct())

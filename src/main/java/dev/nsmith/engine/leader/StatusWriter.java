@@ -26,12 +26,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** Keeps each rule's status and metrics true. It waits for that rule's work to end, so that half-done counts cause no write. */
 final class StatusWriter implements Subscription {
@@ -48,7 +45,6 @@ final class StatusWriter implements Subscription {
     private final RuleSource rules;
     private final Caches caches;
     private final Departures departures;
-
     private final Function<RuleSet, Predicate<Owner>> finished;
     private final WorkQueue<String> queue;
     private final Subscription listening;
@@ -64,12 +60,10 @@ final class StatusWriter implements Subscription {
             Caches caches,
             Departures departures,
             Function<RuleSet, Predicate<Owner>> finished) {
-
         this.sync = sync;
         this.rules = rules;
         this.caches = caches;
         this.departures = departures;
-
         this.finished = finished;
         this.queue = new WorkQueue<>("rule-status", 1, sync.metrics(), key -> write());
         this.listening = rules instanceof ClusterRules stored ? stored.watch().onAnyChange(this::request) : () -> {};
@@ -124,29 +118,21 @@ final class StatusWriter implements Subscription {
 
     /** Without the namespaces or the rules nothing is reconciled. Once that lasts, every rule says so. */
     private Map<String, RuleStatus> blind(RuleSet known) {
-        return caches.namespaceWatch()
+        Optional<String> trouble = caches.namespaceWatch()
                 .lastingTrouble()
-                .or(() -> rules instanceof ClusterRules stored ? stored.watch().lastingTrouble() : Optional.empty())
-                .map(why -> known.all().stream()
-                        .collect(Collectors.toMap(
-                                Rule::name,
-                                rule -> RuleStatus.of(
-                                        rule,
-                                        new RuleStatus.Tally(),
-                                        List.of(new Problem(Reason.UNREADABLE, rule.name(), why)),
-                                        caches.settings()))))
-                .orElse(Map.of());
+                .or(() -> rules instanceof ClusterRules stored ? stored.watch().lastingTrouble() : Optional.empty());
+        Map<String, RuleStatus> statuses = new HashMap<>();
+        trouble.ifPresent(why -> known.all().forEach(rule -> {
+            List<Problem> general = List.of(new Problem(Reason.UNREADABLE, rule.name(), why));
+            statuses.put(rule.name(), RuleStatus.of(rule, new RuleStatus.Tally(), general, caches.settings()));
+        }));
+        return statuses;
     }
 
     private void store(StoredRule rule, ObjectNode status) {
         if (!Json.canonical(status).equals(Json.canonical(rule.status()))) {
-
-            sync.cluster()
-                    .patchStatus(
-                            RuleParser.RESOURCE,
-                            "",
-                            rule.name(),
-                            Json.object().set("status", Json.replacing(rule.status(), status)));
+            ObjectNode patch = Json.object().set("status", Json.replacing(rule.status(), status));
+            sync.cluster().patchStatus(RuleParser.RESOURCE, "", rule.name(), patch);
         }
     }
 
@@ -154,17 +140,11 @@ final class StatusWriter implements Subscription {
         Metrics metrics = sync.metrics();
         List<Subscription> series = new ArrayList<>();
         statuses.forEach((rule, status) -> {
-            series.add(metrics.observe(
-                    Metrics.Gauge.RULE_READY,
-                    List.of(rule),
-                    () -> status.condition().ready() ? 1 : 0));
-            Map.of(
-                            "matched",
-                            status.matched(),
-                            "would_change",
-                            Objects.requireNonNullElse(status.wouldChange(), 0),
-                            "problem",
-                            status.problems().size())
+            int ready = status.condition().ready() ? 1 : 0;
+            series.add(metrics.observe(Metrics.Gauge.RULE_READY, List.of(rule), () -> ready));
+            RuleStatus.Tally tally = status.tally();
+            int wouldChange = status.audited() ? tally.wouldChange : 0;
+            Map.of("matched", tally.matched, "would_change", wouldChange, "problem", tally.problems.size())
                     .forEach((state, count) -> series.add(
                             metrics.observe(Metrics.Gauge.RULE_NAMESPACES, List.of(rule, state), () -> count)));
         });
@@ -191,22 +171,14 @@ final class StatusWriter implements Subscription {
         verdicts.keySet().removeIf(rule -> !facts.rules().contains(rule));
         for (Rule rule : due) {
             sync.observer().obstaclesTo(rule, facts.owner(rule)).ifPresent(obstacles -> {
-                List<Problem> general = Stream.of(
-                                departures.pause(rule, facts).stream(),
-                                obstacles.stream(),
-                                refusalsOf(rule).stream(),
-                                RuleLint.featuresOff(rule, facts.settings()).stream()
-                                        .map(finding ->
-                                                new Problem(Reason.FEATURE_OFF, rule.name(), finding.describe())))
-                        .flatMap(Function.identity())
-                        .toList();
-                statuses.put(
-                        rule.name(),
-                        RuleStatus.of(
-                                rule,
-                                tallies.getOrDefault(rule.name(), new RuleStatus.Tally()),
-                                general,
-                                facts.settings()));
+                List<Problem> general = new ArrayList<>();
+                departures.pause(rule, facts).ifPresent(general::add);
+                general.addAll(obstacles);
+                general.addAll(refusalsOf(rule));
+                RuleLint.featuresOff(rule, facts.settings())
+                        .forEach(off -> general.add(new Problem(Reason.FEATURE_OFF, rule.name(), off.describe())));
+                RuleStatus.Tally tally = tallies.getOrDefault(rule.name(), new RuleStatus.Tally());
+                statuses.put(rule.name(), RuleStatus.of(rule, tally, general, facts.settings()));
             });
         }
         return statuses;
