@@ -10,6 +10,7 @@ import io.prometheus.metrics.model.registry.PrometheusRegistry;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.DoubleSupplier;
@@ -36,11 +37,10 @@ public final class Metrics implements Meter {
                 new Gauge("nsmith_certificate_expiry_timestamp_seconds", "When the serving certificate expires", "");
     }
 
-    private record Reading(Gauge gauge, List<String> labels, DoubleSupplier value) {}
+    private record Reading(List<String> labels, DoubleSupplier value) {}
 
     private final PrometheusRegistry registry = new PrometheusRegistry();
-    private final Set<Gauge> gauges = ConcurrentHashMap.newKeySet();
-    private final Set<Reading> readings = ConcurrentHashMap.newKeySet();
+    private final Map<Gauge, Set<Reading>> gauges = new ConcurrentHashMap<>();
 
     private final Counter admissions = counter("nsmith_admissions_total", "Admission reviews answered", "result");
     private final Counter writes =
@@ -58,29 +58,20 @@ public final class Metrics implements Meter {
     public Metrics() {
         // Prometheus shows no family without a series, and no increase for a series that starts at 1.
         errors.initLabelValues("admission");
-        List.of(
-                        Gauge.QUEUE_DEPTH,
-                        Gauge.CACHE_STALENESS,
-                        Gauge.LEADER,
-                        Gauge.RULE_READY,
-                        Gauge.RULE_NAMESPACES,
-                        Gauge.CERTIFICATE_EXPIRY)
-                .forEach(this::register);
     }
 
-    private void register(Gauge gauge) {
-        if (gauges.add(gauge)) {
-            GaugeWithCallback.builder()
-                    .name(gauge.metric)
-                    .help(gauge.help)
-                    .labelNames(gauge.labels.isEmpty() ? new String[0] : gauge.labels.split(" ", -1))
-                    .callback(scrape -> readings.stream()
-                            .filter(reading -> reading.gauge.equals(gauge))
-                            .collect(Collectors.toMap(
-                                    Reading::labels, reading -> reading.value.getAsDouble(), Math::max))
-                            .forEach((labels, value) -> scrape.call(value, labels.toArray(String[]::new))))
-                    .register(registry);
-        }
+    /** Returns the readings that its scrapes show. */
+    private Set<Reading> register(Gauge gauge) {
+        Set<Reading> readings = ConcurrentHashMap.newKeySet();
+        GaugeWithCallback.builder()
+                .name(gauge.metric)
+                .help(gauge.help)
+                .labelNames(gauge.labels.isEmpty() ? new String[0] : gauge.labels.split(" ", -1))
+                .callback(scrape -> readings.stream()
+                        .collect(Collectors.toMap(Reading::labels, reading -> reading.value.getAsDouble(), Math::max))
+                        .forEach((labels, value) -> scrape.call(value, labels.toArray(String[]::new))))
+                .register(registry);
+        return readings;
     }
 
     public void admitted(String result, long nanos) {
@@ -119,8 +110,8 @@ public final class Metrics implements Meter {
 
     /** Of several values with the same labels, as from two watches of one kind, a scrape shows the highest. */
     public Subscription observe(Gauge gauge, List<String> labels, DoubleSupplier value) {
-        register(gauge);
-        Reading reading = new Reading(gauge, labels, value);
+        Set<Reading> readings = gauges.computeIfAbsent(gauge, this::register);
+        Reading reading = new Reading(labels, value);
         readings.add(reading);
         return () -> readings.remove(reading);
     }

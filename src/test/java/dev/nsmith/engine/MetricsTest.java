@@ -22,7 +22,7 @@ class MetricsTest {
         ofTheLeader.close();
         assertThat(scrape()).contains(SERIES + "1.0");
         ofEveryReplica.close();
-        assertThat(scrape()).doesNotContain(SERIES);
+        assertThat(scrape()).doesNotContain("nsmith_cache_staleness_seconds");
     }
 
     private String scrape() throws IOException {
