@@ -19,12 +19,10 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the namespace of each ChildNamespace. It takes one name at a time, which is what keeps them to their caps. */
-public final class ChildController implements Subscription {
+final class ChildController implements Subscription {
 
     /** Lets the caches see the objects that were just made, which would otherwise be read. */
     private static final Duration WATCH_LAG = Duration.ofMillis(10);
@@ -40,20 +38,15 @@ public final class ChildController implements Subscription {
     private final WorkQueue<String> queue;
     private final Subscription listening;
 
-    public ChildController(Engine engine, Sync sync) {
+    ChildController(Engine engine, Sync sync) {
         this.caches = engine.caches();
         this.rules = engine.rules();
         this.countdowns = new Countdowns(engine.grace());
         this.queue = new WorkQueue<>(
                 "children", 1, sync.metrics(), name -> caches.get(name) == null, this::parentOf, this::look);
-        this.deleter = new ChildDeleter(sync, caches, countdowns, queue::addAfter);
         this.watch = sync.cluster().watch(Selection.all(ChildNamespace.RESOURCE.kind()), ChildNamespace::from);
-        this.reconciler = new ChildReconciler(
-                engine,
-                sync,
-                countdowns,
-                (child, facts) -> deleter.expire(
-                        child, facts, () -> Optional.ofNullable(watch.store().get(child.parent(), child.name()))));
+        this.deleter = new ChildDeleter(sync, caches, countdowns, watch.store(), queue::addAfter);
+        this.reconciler = new ChildReconciler(engine, sync, countdowns, deleter);
         this.byName = watch.store().index(child -> List.of(child.name()));
         this.byReason = watch.store().index(child -> List.of(child.reason()));
         this.listening = Subscription.all(List.of(
@@ -105,11 +98,9 @@ public final class ChildController implements Subscription {
         // along with its parent namespace, keeps its namespace.
         boolean replaced = before != null && after != null && !before.uid().equals(after.uid());
         if (before != null && (after == null || replaced)) {
-            countdowns.sawGo(
-                    before,
-                    watch.status() == CacheStatus.SYNCED
-                            && Stream.ofNullable(caches.get(before.parent())).anyMatch(parent -> !parent.terminating()),
-                    Instant.now());
+            CachedNamespace parent = caches.get(before.parent());
+            boolean counts = watch.status() == CacheStatus.SYNCED && parent != null && !parent.terminating();
+            countdowns.sawGo(before, counts, Instant.now());
             reconciler.forget(before);
         }
         if (after != null) {

@@ -15,10 +15,12 @@ import dev.nsmith.core.plan.Resolver;
 import dev.nsmith.core.plan.Settings;
 import dev.nsmith.core.plan.TakeBack;
 import dev.nsmith.engine.EventRecorder;
+import dev.nsmith.engine.EventRecorder.InvolvedObject;
 import dev.nsmith.engine.sync.Sync;
 import dev.nsmith.feature.hierarchy.Hierarchy;
 import dev.nsmith.kube.ApiException;
 import dev.nsmith.kube.Cluster;
+import dev.nsmith.kube.Store;
 import dev.nsmith.kube.model.Key;
 import dev.nsmith.kube.model.Resource;
 import dev.nsmith.kube.model.Subscription;
@@ -34,7 +36,6 @@ import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -45,25 +46,34 @@ final class ChildDeleter implements Subscription {
     private static final Duration RECHECK = Duration.ofSeconds(5);
 
     /** What an Event last said of a namespace: that it will go, or else its final word. */
-    private record Reported(EventRecorder.InvolvedObject subject, boolean isFinal) {}
+    private record Reported(InvolvedObject subject, boolean isFinal) {}
 
     private final Sync sync;
+    private final Cluster cluster;
     private final Resolver resolver;
     private final Countdowns countdowns;
+    private final Store<ChildNamespace> children;
     private final EventRecorder events;
     private final BiConsumer<String, Duration> lookAgain;
     private final Map<String, Reported> reported = new HashMap<>();
 
-    ChildDeleter(Sync sync, Resolver resolver, Countdowns countdowns, BiConsumer<String, Duration> lookAgain) {
+    ChildDeleter(
+            Sync sync,
+            Resolver resolver,
+            Countdowns countdowns,
+            Store<ChildNamespace> children,
+            BiConsumer<String, Duration> lookAgain) {
         this.resolver = resolver;
+        this.cluster = sync.cluster();
         this.sync = sync;
+        this.children = children;
         this.countdowns = countdowns;
         this.lookAgain = lookAgain;
-        this.events = new EventRecorder(sync.cluster(), sync.metrics(), Settings.NAME + "-children");
+        this.events = new EventRecorder(cluster, sync.metrics(), Settings.NAME + "-children");
     }
 
-    /** Deletes an expired one's namespace, or says when it goes or why it stays. The supplier gives the ChildNamespace as last seen. */
-    Optional<String> expire(ChildNamespace child, Facts facts, Supplier<Optional<ChildNamespace>> cached) {
+    /** Deletes an expired one's namespace, or says when it goes or why it stays. */
+    Optional<String> expire(ChildNamespace child, Facts facts) {
         CachedNamespace known = facts.tree().get(child.name());
         Plan plan = known == null || known.terminating()
                 ? null
@@ -89,7 +99,7 @@ final class ChildDeleter implements Subscription {
             return Optional.of("and the namespace is deleted at " + await(namespace, due, true, facts)
                     + "; raise the ttl before then to keep it");
         }
-        delete(namespace, () -> isExpired.test(cached.get()));
+        delete(namespace, () -> isExpired.test(Optional.ofNullable(children.get(child.parent(), child.name()))));
         return Optional.empty();
     }
 
@@ -131,17 +141,18 @@ final class ChildDeleter implements Subscription {
             }
             case REPORT_THAT_IT_STAYS -> {
                 cancel(namespace);
-                if (!new Reported(EventRecorder.InvolvedObject.of(namespace), true).equals(reported.get(name))) {
+                if (!new Reported(InvolvedObject.of(namespace), true).equals(reported.get(name))) {
                     report(namespace, true, "stays, since nsmith did not see that go with deletionPolicy: Delete");
                 }
             }
             case AWAIT_CHILDREN -> awaitChildren(namespace, facts);
-            case AWAIT_GRACE ->
+            case AWAIT_GRACE -> {
+                String time = await(namespace, requireNonNull(due), false, facts);
                 report(
                         namespace,
                         false,
-                        "is deleted at " + await(namespace, requireNonNull(due), false, facts)
-                                + "; apply the ChildNamespace again before then to keep it");
+                        "is deleted at " + time + "; apply the ChildNamespace again before then to keep it");
+            }
             case DELETE -> deleteAfterGrace(namespace, facts);
         }
     }
@@ -174,7 +185,7 @@ final class ChildDeleter implements Subscription {
             delete(namespace, () -> countdowns.isRunning(namespace.name()));
         }
         countdowns.forget(namespace.name());
-        reported.put(namespace.name(), new Reported(EventRecorder.InvolvedObject.of(namespace), true));
+        reported.put(namespace.name(), new Reported(InvolvedObject.of(namespace), true));
     }
 
     /** Its children may be going too. Its own wait begins when the last has. */
@@ -206,17 +217,13 @@ final class ChildDeleter implements Subscription {
         keys.compute(ChildNamespace.EXPIRED, (key, old) -> expired ? "true" : null);
         Namespace noted = namespace.withKeys(keys);
         if (!noted.equals(namespace)) {
-            sync.cluster()
-                    .patch(
-                            Resource.NAMESPACES,
-                            "",
-                            namespace.name(),
-                            noted.mergePatch(namespace.keysDifferingFrom(noted)));
+            cluster.patch(
+                    Resource.NAMESPACES, "", namespace.name(), noted.mergePatch(namespace.keysDifferingFrom(noted)));
         }
     }
 
     private void report(Namespace namespace, boolean isFinal, String fate) {
-        EventRecorder.InvolvedObject subject = EventRecorder.InvolvedObject.of(namespace);
+        InvolvedObject subject = InvolvedObject.of(namespace);
         reported.put(namespace.name(), new Reported(subject, isFinal));
         events.problems(
                 subject,
@@ -236,29 +243,28 @@ final class ChildDeleter implements Subscription {
 
     /** The predicate judges the ChildNamespace as a live read finds it. */
     private Optional<String> obstacle(String parent, Plan live, Predicate<Optional<ChildNamespace>> stillMeant) {
-        Cluster cluster = sync.cluster();
         String name = live.after().name();
         if (!cluster.access().may("delete", Resource.NAMESPACES, name)) {
             return Optional.of("nsmith may not delete namespaces"
                     + ObjectProblems.setting("allowDeleteChildren", "--allow-delete-children"));
         }
-        if (Syntax.isNamespaceName(parent)
-                && !stillMeant.test(
-                        cluster.get(ChildNamespace.RESOURCE, parent, name).map(ChildNamespace::from))) {
+        if (Syntax.isNamespaceName(parent) && !stillMeant.test(ChildNamespace.read(cluster, parent, name))) {
             throw ApiException.stale("its ChildNamespace changed meanwhile");
         }
         // The CRD is read after the object: if its deletion is what removed that, it shows by then.
+        Optional<String> definition = cluster.discovery().definitionUid(ChildNamespace.RESOURCE);
         return ChildDeletion.obstacle(
-                parent,
-                live,
-                cluster.discovery().definitionUid(ChildNamespace.RESOURCE),
-                !Hierarchy.isLeaf(name, live.facts())
-                        || cluster.list(
-                                        Resource.NAMESPACES,
-                                        "",
-                                        Keys.PARENT.name() + "=" + name,
-                                        below -> Namespace.from(below).terminating())
-                                .contains(false));
+                parent, live, definition, !Hierarchy.isLeaf(name, live.facts()) || hasChildren(name));
+    }
+
+    private boolean hasChildren(String name) {
+        String selector = Keys.PARENT.name() + "=" + name;
+        return cluster.list(
+                        Resource.NAMESPACES,
+                        "",
+                        selector,
+                        each -> Namespace.from(each).terminating())
+                .contains(false);
     }
 
     /** Deletes the version that was judged. {@code uncancelled} is asked last of all, just before the request. */
@@ -267,8 +273,7 @@ final class ChildDeleter implements Subscription {
         version.withObjectProperty("metadata")
                 .put("uid", judged.uid())
                 .put("resourceVersion", judged.resourceVersion());
-        sync.cluster()
-                .gated(() -> {
+        cluster.gated(() -> {
                     if (!uncancelled.getAsBoolean()) {
                         throw ApiException.stale("its ChildNamespace changed meanwhile");
                     }

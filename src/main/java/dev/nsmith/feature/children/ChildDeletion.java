@@ -40,7 +40,6 @@ final class ChildDeletion {
     /**
      * Only a deletion that a leader watched counts. A ChildNamespace that is merely absent keeps its namespace.
      *
-     *
      * @param due the end of the grace period, if a leader saw that very ChildNamespace go with the policy Delete
      */
     static Step next(Claimant claimant, @Nullable Instant due, boolean hasChildren, Instant now) {

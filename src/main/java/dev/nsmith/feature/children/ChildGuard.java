@@ -20,6 +20,7 @@ import dev.nsmith.core.plan.Settings;
 import dev.nsmith.core.plan.TakeBack;
 import dev.nsmith.core.plan.Unmet;
 import dev.nsmith.core.rules.Spec;
+import dev.nsmith.engine.ReadyCondition;
 import dev.nsmith.feature.hierarchy.Hierarchy;
 import dev.nsmith.kube.ApiException;
 import dev.nsmith.kube.model.Key;
@@ -29,22 +30,23 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.ToIntFunction;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Judges a ChildNamespace, at {@code kubectl apply} and again before the leader acts. */
-public final class ChildGuard {
-    public static final String CAP_REACHED = "CapReached";
+final class ChildGuard {
+    static final String CAP_REACHED = "CapReached";
 
     /** With the reason that the condition Ready gives. */
-    public record Refusal(String reason, String message) {
+    record Refusal(String reason, String message) {
         /** Whether what is missing may be further down in the same file. */
-        public boolean lacksSetUp() {
+        boolean lacksSetUp() {
             return List.of("NoTree", "NoRule").contains(reason);
         }
 
-        boolean mayPass() {
-            return lacksSetUp() || List.of(CAP_REACHED, "Unreadable").contains(reason);
+        ReadyCondition condition() {
+            boolean mayPass = lacksSetUp() || List.of(CAP_REACHED, "Unreadable").contains(reason);
+            return new ReadyCondition(false, reason, message, !mayPass);
         }
     }
 
@@ -57,18 +59,14 @@ public final class ChildGuard {
 
     private final Map<Namespace, Verdict> creates = new HashMap<>();
 
-    public ChildGuard(ChildNamespace child, Facts facts, Resolver resolver) {
+    ChildGuard(ChildNamespace child, Facts facts, Resolver resolver) {
         this.child = child;
         this.facts = facts;
         this.resolver = resolver;
     }
 
-    Facts facts() {
-        return facts;
-    }
-
     /** Empty if its namespace may be created or, if that is a child of its parent already, adopted. */
-    public Optional<Refusal> check() {
+    Optional<Refusal> check() {
         String name = child.name();
         CachedNamespace existing = facts.tree().get(name);
         if (!Syntax.isNamespaceName(name)) {
@@ -84,16 +82,17 @@ public final class ChildGuard {
                     "NameTaken",
                     "namespace " + name + " exists, and is no child of " + child.parent() + "; choose another name");
         }
+        if (existing != null) {
+            return checkKeys();
+        }
         return checkKeys()
-                .or(() -> existing != null
-                        ? Optional.empty()
-                        : checkRoom(top -> (int) facts.tree().descendants(top).count())
-                                .or(this::checkName)
-                                .or(this::checkBirth));
+                .or(() -> checkRoom(top -> facts.tree().descendants(top).count()))
+                .or(this::checkName)
+                .or(this::checkBirth);
     }
 
     /** Empty if its parent may have children, with such labels and annotations. */
-    public Optional<Refusal> checkKeys() {
+    Optional<Refusal> checkKeys() {
         CachedNamespace parent = facts.tree().get(child.parent());
         if (parent == null || parent.terminating() || !facts.positionOf(parent).isMember()) {
             return refuse(
@@ -111,16 +110,14 @@ public final class ChildGuard {
                     "NoRule",
                     "no NamespaceRule with children matches " + child.parent() + "; ask an administrator for one");
         }
+        List<Key> allowed = policy.limits().allowedKeys();
         for (Map.Entry<Key, String> entry : child.keys().entrySet()) {
             Key key = entry.getKey();
             if (!Syntax.isKey(key) || !policy.limits().allows(key)) {
                 return refuse(
                         "KeyNotAllowed",
                         "rule " + policy.rule() + " does not allow " + Text.shorten(key.toString(), 100)
-                                + "; it allows "
-                                + (policy.limits().allowedKeys().isEmpty()
-                                        ? "no keys"
-                                        : policy.limits().allowedKeys()));
+                                + "; it allows " + (allowed.isEmpty() ? "no keys" : allowed));
             }
             if ((key.isLabel() && !Syntax.isLabelValue(entry.getValue()))
                     || Syntax.podSecurityFault(key, entry.getValue()).isPresent()) {
@@ -131,21 +128,18 @@ public final class ChildGuard {
     }
 
     /** Its namespace as its keys and all rules leave it: a new one, or this one with the keys that were edited since. */
-    public Namespace planned(@Nullable Namespace stored) {
+    Namespace planned(@Nullable Namespace stored) {
         return outcomeOf(requested(stored), stored).orElseThrow(() -> ApiException.stale(child + " is refused by now"));
     }
 
     /** Empty if the namespace that was made for it may get its present keys. */
-    public Optional<Refusal> checkEdit(Namespace stored) {
+    Optional<Refusal> checkEdit(Namespace stored) {
         return checkKeys().or(() -> refusalOf(admit(requested(stored), stored)));
     }
 
     /** Judges what only the request can show: who writes it, and when. The leader has neither, and does not ask again. */
-    Optional<Refusal> checkWriter(String user, List<String> groups, Lookups lookups) {
-        Optional<Refusal> tooLong = planOf(facts.tree().get(child.parent()))
-                .flatMap(ChildPolicy::of)
-                .flatMap(policy -> policy.refusalOfTtl(child, facts.now()))
-                .flatMap(why -> refuse("Refused", why));
+    Optional<String> checkWriter(String user, List<String> groups, Lookups lookups) {
+        Optional<String> tooLong = parentPolicy().flatMap(policy -> policy.refusalOfTtl(child, facts.now()));
         Namespace existing = resolver.whole(facts.tree().get(child.name())).orElse(null);
         Namespace born = existing != null && child.bore(existing) ? existing : null;
         if (tooLong.isPresent()
@@ -164,16 +158,13 @@ public final class ChildGuard {
         List<Unmet> unmet = new Requester(user, groups, () -> lookups.allows(Trust.ADMINISTER)).fails(plan, born);
         return unmet.isEmpty()
                 ? Optional.empty()
-                : refuse(
-                        "Refused",
+                : Optional.of(
                         "namespace " + child.name() + " does not meet its requirements: " + Unmet.describe(unmet));
     }
 
     /** The function counts the namespaces below one, terminating ones included: a finalizer can keep one, and all that it holds. */
-    Optional<Refusal> checkRoom(ToIntFunction<String> descendants) {
-        ChildPolicy own = planOf(facts.tree().get(child.parent()))
-                .flatMap(ChildPolicy::of)
-                .orElse(null);
+    Optional<Refusal> checkRoom(ToLongFunction<String> descendants) {
+        ChildPolicy own = parentPolicy().orElse(null);
         if (own == null) {
             return unreadable(child.parent());
         }
@@ -193,7 +184,7 @@ public final class ChildGuard {
             }
             ChildPolicy policy = ChildPolicy.of(plan).orElse(null);
             if (policy != null
-                    && descendants.applyAsInt(above) >= policy.limits().max()) {
+                    && descendants.applyAsLong(above) >= policy.limits().max()) {
                 return refuse(
                         CAP_REACHED,
                         "rule " + policy.rule() + " allows "
@@ -205,14 +196,14 @@ public final class ChildGuard {
     }
 
     private Optional<Refusal> checkName() {
-        String prefix = prefixOf(facts.tree().get(child.parent())).orElse("");
+        String prefix = parentPolicy().flatMap(ChildPolicy::prefix).orElse("");
         return Prefixes.ownerOf(child, prefix, facts, this::prefixOf)
                 .flatMap(owner -> refuse(
                         "NameTaken",
                         "names like " + child.name() + " belong to namespace " + owner + "; choose another name"));
     }
 
-    private Optional<String> prefixOf(@Nullable CachedNamespace namespace) {
+    private Optional<String> prefixOf(CachedNamespace namespace) {
         return planOf(namespace).flatMap(ChildPolicy::of).flatMap(ChildPolicy::prefix);
     }
 
@@ -220,21 +211,30 @@ public final class ChildGuard {
         Namespace requested = requested(null);
         Verdict verdict = admit(requested, null);
         boolean weaker = verdict instanceof Verdict.Admit admit
-                && planOf(facts.tree().get(child.parent()))
+                && parentPlan()
                         .filter(parent -> !isWeaker(admit.applyTo(requested), parent.after()))
                         .isEmpty();
         return weaker ? refuse("Refused", weakerThan(child.parent())) : refusalOf(verdict);
     }
 
+    private Optional<Plan> parentPlan() {
+        return planOf(facts.tree().get(child.parent()));
+    }
+
+    private Optional<ChildPolicy> parentPolicy() {
+        return parentPlan().flatMap(ChildPolicy::of);
+    }
+
     /** Empty if the namespace or its parent could not be read in time, so that its policy is not known. */
     private Optional<Plan> planOf(@Nullable CachedNamespace namespace) {
-        return namespace == null
-                ? Optional.empty()
-                : plans.computeIfAbsent(
-                        namespace.name(),
-                        name -> resolver.plan(namespace, facts, TakeBack.NOTHING)
-                                .filter(plan -> plan.problems().stream()
-                                        .noneMatch(problem -> problem.reason() == Reason.UNREADABLE)));
+        if (namespace == null) {
+            return Optional.empty();
+        }
+        return plans.computeIfAbsent(
+                namespace.name(),
+                name -> resolver.plan(namespace, facts, TakeBack.NOTHING)
+                        .filter(plan ->
+                                plan.problems().stream().noneMatch(problem -> problem.reason() == Reason.UNREADABLE)));
     }
 
     private static Optional<Refusal> unreadable(String name) {
@@ -267,13 +267,9 @@ public final class ChildGuard {
     /** A new child that would have less gets its parent's Pod Security labels, unless the ChildNamespace has its own. */
     private Namespace requested(@Nullable Namespace stored) {
         Namespace asked = asAsked(stored);
-        Namespace parent = stored == null
-                ? planOf(facts.tree().get(child.parent())).map(Plan::after).orElse(null)
-                : null;
-        if (parent == null
-                || outcomeOf(asked, null)
-                        .filter(outcome -> isWeaker(outcome, parent))
-                        .isEmpty()) {
+        Namespace parent = stored == null ? parentPlan().map(Plan::after).orElse(null) : null;
+        Namespace outcome = parent == null ? null : outcomeOf(asked, null).orElse(null);
+        if (parent == null || outcome == null || !isWeaker(outcome, parent)) {
             return asked;
         }
         Map<Key, String> keys = new HashMap<>(asked.keys());

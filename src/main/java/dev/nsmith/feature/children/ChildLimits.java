@@ -15,7 +15,6 @@ import dev.nsmith.kube.model.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,15 +53,14 @@ public record ChildLimits(Template prefix, int max, List<Key> allowedKeys, Strin
         if (!field.json().isObject()) {
             return null;
         }
-        Template prefix = rule.templates().parse(field.get("prefix")).orElse(OWN_NAME);
+        Field written = field.get("prefix");
+        Template prefix = rule.templates().parse(written).orElse(OWN_NAME);
         if (!Syntax.isNamespaceName(KeySyntax.sample(prefix) + "x")) {
-            field.get("prefix").error("cannot start a namespace's name; use a-z, 0-9 and -");
+            written.error("cannot start a namespace's name; use a-z, 0-9 and -");
         }
-        if (field.get("prefix").json().isTextual()
-                && field.get("prefix").json().asText().isEmpty()) {
-            field.get("prefix")
-                    .warn(
-                            "is empty, so tenants choose any name, and with it the rules that match and a label NAME=true");
+        if ("".equals(written.json().textValue())) {
+            written.warn(
+                    "is empty, so tenants choose any name, and with it the rules that match and a label NAME=true");
         }
         int max = field.get("max").integer(100);
         if (max < 0) {
@@ -72,28 +70,22 @@ public record ChildLimits(Template prefix, int max, List<Key> allowedKeys, Strin
         maxTtl.filter(text -> text.length() > 32 || !text.matches("(\\d{1,6}[dhms])+") || !text.matches(".*[1-9].*"))
                 .ifPresent(text ->
                         field.get("maxTtl").error(Text.quote(text) + " is not a time; write it like 72h, 7d or 1h30m"));
-        return new ChildLimits(
-                prefix,
-                max,
-                Stream.concat(
-                                keys(field.get("allowLabels"), Key.Section.LABEL),
-                                keys(field.get("allowAnnotations"), Key.Section.ANNOTATION))
-                        .toList(),
-                maxTtl.orElse(""));
+        List<Key> allowed = new ArrayList<>();
+        addKeys(field.get("allowLabels"), Key.Section.LABEL, allowed);
+        addKeys(field.get("allowAnnotations"), Key.Section.ANNOTATION, allowed);
+        return new ChildLimits(prefix, max, List.copyOf(allowed), maxTtl.orElse(""));
     }
 
-    public boolean allows(Key key) {
+    boolean allows(Key key) {
         return allowedKeys.stream().anyMatch(entry -> Rule.covers(entry, key));
     }
 
-    private static Stream<Key> keys(Field list, Key.Section section) {
-        List<Key> keys = new ArrayList<>();
+    private static void addKeys(Field list, Key.Section section, List<Key> keys) {
         for (Field item : list.items()) {
             item.text().map(name -> new Key(section, name)).ifPresent(key -> {
                 KeysParser.checkName(key, true, item);
                 keys.add(key);
             });
         }
-        return keys.stream();
     }
 }

@@ -2,6 +2,7 @@ package dev.nsmith.feature.children;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.nsmith.core.model.Namespace;
+import dev.nsmith.kube.Cluster;
 import dev.nsmith.kube.model.Json;
 import dev.nsmith.kube.model.Key;
 import dev.nsmith.kube.model.Resource;
@@ -66,6 +67,10 @@ public record ChildNamespace(
                 object.path("status"));
     }
 
+    static Optional<ChildNamespace> read(Cluster cluster, String parent, String name) {
+        return cluster.get(RESOURCE, parent, name).map(ChildNamespace::from);
+    }
+
     /** As in 72h, 7d or 1h30m. Null for an empty text. */
     static @Nullable Duration duration(String text) {
         return PART.matcher(text)
@@ -75,41 +80,10 @@ public record ChildNamespace(
                 .orElse(null);
     }
 
-    public ChildNamespace createdBy(String user) {
+    /** With the two things that its writer has no say in. */
+    ChildNamespace with(String user, JsonNode next) {
         return new ChildNamespace(
-                parent, name, uid, resourceVersion, generation, created, terminating, user, keys, deletes, ttl, status);
-    }
-
-    ChildNamespace retaining() {
-        return new ChildNamespace(
-                parent,
-                name,
-                uid,
-                resourceVersion,
-                generation,
-                created,
-                terminating,
-                creator,
-                keys,
-                false,
-                ttl,
-                status);
-    }
-
-    ChildNamespace withStatus(JsonNode next) {
-        return new ChildNamespace(
-                parent,
-                name,
-                uid,
-                resourceVersion,
-                generation,
-                created,
-                terminating,
-                creator,
-                keys,
-                deletes,
-                ttl,
-                next);
+                parent, name, uid, resourceVersion, generation, created, terminating, user, keys, deletes, ttl, next);
     }
 
     public Optional<Instant> expiresAt() {

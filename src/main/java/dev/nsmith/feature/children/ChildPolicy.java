@@ -19,15 +19,13 @@ public record ChildPolicy(String rule, Optional<String> prefix, ChildLimits limi
     /** One that is not stored yet has no UID, and its ttl counts from now. */
     Optional<String> refusalOfTtl(ChildNamespace child, Instant now) {
         Duration max = ChildNamespace.duration(limits.maxTtl());
+        Instant start = child.uid().isEmpty() ? now : child.created();
         Duration ttl = child.deletes() ? child.ttl() : null;
-        return max == null
-                        || (ttl != null
-                                && !(child.uid().isEmpty() ? now : child.created())
-                                        .plus(ttl)
-                                        .isAfter(now.plus(max)))
-                ? Optional.empty()
-                : Optional.of("rule " + rule + " wants deletionPolicy: Delete, and a ttl that ends within "
-                        + limits.maxTtl() + " from now");
+        if (max == null || (ttl != null && !start.plus(ttl).isAfter(now.plus(max)))) {
+            return Optional.empty();
+        }
+        return Optional.of("rule " + rule + " wants deletionPolicy: Delete, and a ttl that ends within "
+                + limits.maxTtl() + " from now");
     }
 
     public String describe() {

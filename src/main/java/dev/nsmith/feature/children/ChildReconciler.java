@@ -18,17 +18,18 @@ import dev.nsmith.engine.ReadyCondition;
 import dev.nsmith.engine.plugin.Engine;
 import dev.nsmith.engine.sync.Sync;
 import dev.nsmith.kube.ApiException;
+import dev.nsmith.kube.Cluster;
 import dev.nsmith.kube.model.Json;
 import dev.nsmith.kube.model.Key;
 import dev.nsmith.kube.model.Resource;
 import dev.nsmith.kube.model.Shape;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -39,6 +40,10 @@ final class ChildReconciler {
     static final String WAITING = "WaitingForObjects";
 
     private static final ReadyCondition JUST_CREATED = new ReadyCondition(false, WAITING, "its namespace was created");
+    private static final ReadyCondition CREATED =
+            new ReadyCondition(true, "Created", "its namespace has all its objects");
+    private static final ReadyCondition ADOPTED = new ReadyCondition(
+            true, "Adopted", "its namespace was a child already, so keeps its own labels, and is never deleted");
     private static final Duration USUAL_WAIT = Duration.ofSeconds(3);
 
     private static final Logger LOG = LoggerFactory.getLogger(ChildReconciler.class);
@@ -46,8 +51,9 @@ final class ChildReconciler {
     private final Engine engine;
     private final Caches caches;
     private final Sync sync;
+    private final Cluster cluster;
     private final Countdowns countdowns;
-    private final BiFunction<ChildNamespace, Facts, Optional<String>> expire;
+    private final ChildDeleter deleter;
 
     /** By UID, the statuses that could not be stored yet. They say which keys a namespace was given, which nothing else does. */
     private final Map<String, ObjectNode> unstored = new ConcurrentHashMap<>();
@@ -61,17 +67,13 @@ final class ChildReconciler {
     /** The last namespace that this leader created, unless it has tried another since. */
     private @Nullable Namespace lastBorn;
 
-    /** The function deletes an expired one's namespace, or says what becomes of it. */
-    ChildReconciler(
-            Engine engine,
-            Sync sync,
-            Countdowns countdowns,
-            BiFunction<ChildNamespace, Facts, Optional<String>> expire) {
+    ChildReconciler(Engine engine, Sync sync, Countdowns countdowns, ChildDeleter deleter) {
         this.engine = engine;
         this.caches = engine.caches();
         this.sync = sync;
+        this.cluster = sync.cluster();
         this.countdowns = countdowns;
-        this.expire = expire;
+        this.deleter = deleter;
     }
 
     void forget(ChildNamespace gone) {
@@ -87,7 +89,7 @@ final class ChildReconciler {
                 .withTree(caches.withLive(
                         live,
                         name -> live.contains(name) && !caches.settings().excludes(name),
-                        name -> Namespaces.read(sync.cluster(), name).map(whole -> whole)));
+                        name -> Namespaces.read(cluster, name).map(whole -> whole)));
     }
 
     /** Returns whether it still waits for the same thing. The many that the cache refuses cost no request. */
@@ -95,11 +97,9 @@ final class ChildReconciler {
         if (stored.resourceVersion().equals(replaced.get(stored.uid()))) {
             return false;
         }
-
         replaced.remove(stored.uid());
-
-        ChildNamespace child =
-                unstored.containsKey(stored.uid()) ? stored.withStatus(unstored.get(stored.uid())) : stored;
+        ObjectNode pending = unstored.get(stored.uid());
+        ChildNamespace child = pending == null ? stored : stored.with(stored.creator(), pending);
         Facts facts = factsFor(child);
         CachedNamespace known = facts.tree().get(child.name());
         Namespace namespace = caches.whole(known).orElse(null);
@@ -114,15 +114,15 @@ final class ChildReconciler {
         }
         ReadyCondition ready;
         try {
-            ready = namespace != null && countdowns.passesTo(child, namespace)
-                    ? takeOver(stored, namespace, status)
-                    : child.isExpired(facts.now())
-                            ? ReadyCondition.stalled(
-                                    "Expired",
-                                    expire.apply(child, facts)
-                                            .map(why -> "its ttl is over, " + why)
-                                            .orElse("its ttl is over"))
-                            : namespace == null ? create(child, facts, status) : keep(child, namespace, facts, status);
+            if (namespace != null && countdowns.passesTo(child, namespace)) {
+                ready = takeOver(stored, namespace, status);
+            } else if (child.isExpired(facts.now())) {
+                String fate =
+                        deleter.expire(child, facts).map(why -> ", " + why).orElse("");
+                ready = ReadyCondition.stalled("Expired", "its ttl is over" + fate);
+            } else {
+                ready = namespace == null ? create(child, facts, status) : keep(child, namespace, facts, status);
+            }
         } catch (ApiException e) {
             if (e.isStale()) {
                 throw e;
@@ -165,7 +165,7 @@ final class ChildReconciler {
         Optional<ChildGuard.Refusal> refusal =
                 guard.check().or(() -> caughtUp ? Optional.empty() : guard.checkRoom(this::descendants));
         if (refusal.isPresent()) {
-            return refused(refusal.get());
+            return refusal.get().condition();
         }
         if (status.remove("namespaceUID") != null) {
             // First, so that the next namespace is known as this one's even if nothing else is noted.
@@ -178,7 +178,7 @@ final class ChildReconciler {
         ObjectNode manifest = Resource.NAMESPACES.kind().newObject("", child.name());
         put(keys, manifest.withObjectProperty("metadata"));
         lastBorn = null;
-        Namespace born = Namespace.from(sync.cluster().create(Resource.NAMESPACES, manifest));
+        Namespace born = Namespace.from(cluster.create(Resource.NAMESPACES, manifest));
         lastBorn = born;
         LOG.info("namespace {}: created for {}", child.name(), child);
         put(child.keys(), status.put("namespaceUID", born.uid()));
@@ -187,23 +187,16 @@ final class ChildReconciler {
 
     /** Throws unless it is still stored as it is cached. Returns the UID of its CRD. */
     private String confirm(ChildNamespace child) {
-        String known = definition;
-        String uid = known != null
-                ? known
-                : sync.cluster()
-                        .discovery()
-                        .definitionUid(ChildNamespace.RESOURCE)
-                        .orElseThrow(() -> ApiException.stale("the CRD is being deleted"));
-
-        // Before the read, so that this one's deletion is still to come.
-        if (known == null) {
+        String uid = definition;
+        if (uid == null) {
+            uid = cluster.discovery()
+                    .definitionUid(ChildNamespace.RESOURCE)
+                    .orElseThrow(() -> ApiException.stale("the CRD is being deleted"));
+            // Before the read, so that this one's deletion is still to come.
             definition = uid;
         }
-
         try {
-            if (sync.cluster()
-                    .get(ChildNamespace.RESOURCE, child.parent(), child.name())
-                    .map(ChildNamespace::from)
+            if (ChildNamespace.read(cluster, child.parent(), child.name())
                     .filter(live -> live.uid().equals(child.uid())
                             && live.resourceVersion().equals(child.resourceVersion()))
                     .isEmpty()) {
@@ -219,14 +212,8 @@ final class ChildReconciler {
     /** The status comes first, so that the namespace is known as this one's from the moment that its label says so. */
     private ReadyCondition takeOver(ChildNamespace stored, Namespace namespace, ObjectNode status) {
         if (stored.namespaceUid().equals(namespace.uid())) {
-            sync.cluster()
-                    .patch(
-                            Resource.NAMESPACES,
-                            "",
-                            namespace.name(),
-                            namespace
-                                    .withKeys(Map.of(ChildNamespace.BORN_OF, stored.uid()))
-                                    .mergePatch(List.of(ChildNamespace.BORN_OF, Keys.DELETE_AFTER)));
+            Namespace passed = namespace.withKeys(Map.of(ChildNamespace.BORN_OF, stored.uid()));
+            patch(passed, List.of(ChildNamespace.BORN_OF, Keys.DELETE_AFTER));
         } else {
             put(countdowns.keysOf(namespace), status.put("namespaceUID", namespace.uid()));
         }
@@ -235,26 +222,21 @@ final class ChildReconciler {
     }
 
     private ReadyCondition keep(ChildNamespace child, Namespace namespace, Facts facts, ObjectNode status) {
-        ChildGuard guard = new ChildGuard(child, facts, caches);
-        boolean born = child.bore(namespace) && child.parent().equals(namespace.declaredParent());
-        boolean edited = born && !child.keys().equals(child.appliedKeys());
-        Optional<ChildGuard.Refusal> refusal =
-                edited ? guard.checkEdit(namespace) : born ? Optional.empty() : guard.check();
         if (namespace.terminating()) {
             return new ReadyCondition(false, "Terminating", "a namespace of this name is being deleted");
         }
-        if (refusal.isPresent()) {
-            return refused(refusal.get());
-        }
-        if (edited) {
-            Namespace planned = guard.planned(namespace);
-            sync.cluster()
-                    .patch(
-                            Resource.NAMESPACES,
-                            "",
-                            child.name(),
-                            planned.mergePatch(namespace.keysDifferingFrom(planned)));
-            put(child.keys(), status);
+        ChildGuard guard = new ChildGuard(child, facts, caches);
+        boolean born = child.bore(namespace) && child.parent().equals(namespace.declaredParent());
+        if (!born || !child.keys().equals(child.appliedKeys())) {
+            Optional<ChildGuard.Refusal> refusal = born ? guard.checkEdit(namespace) : guard.check();
+            if (refusal.isPresent()) {
+                return refusal.get().condition();
+            }
+            if (born) {
+                Namespace planned = guard.planned(namespace);
+                patch(planned, namespace.keysDifferingFrom(planned));
+                put(child.keys(), status);
+            }
         }
         if (child.reason().equals(WAITING)
                 && child.created().plus(USUAL_WAIT).isAfter(facts.now())
@@ -262,16 +244,12 @@ final class ChildReconciler {
             // The reconciler is at work there, and tells when it is done.
             return JUST_CREATED;
         }
-
-        return (child.isReady() ? Optional.<String>empty() : lacking(namespace, facts))
-                .map(what -> new ReadyCondition(
-                        false, WAITING, what + "; if that lasts, see kubectl get events -n " + child.name()))
-                .orElseGet(() -> born
-                        ? new ReadyCondition(true, "Created", "its namespace has all its objects")
-                        : new ReadyCondition(
-                                true,
-                                "Adopted",
-                                "its namespace was a child already, so keeps its own labels, and is never deleted"));
+        Optional<String> lack = child.isReady() ? Optional.empty() : lacking(namespace, facts);
+        if (lack.isPresent()) {
+            return new ReadyCondition(
+                    false, WAITING, lack.get() + "; if that lasts, see kubectl get events -n " + child.name());
+        }
+        return born ? CREATED : ADOPTED;
     }
 
     /** What the reconciler has yet to put there. */
@@ -298,38 +276,31 @@ final class ChildReconciler {
     }
 
     /** A namespace is born with its tree labels, so a list finds those that the cache does not have yet. */
-    private int descendants(String top) {
-        return (int) Stream.concat(
-                        caches.descendants(top),
-                        sync
-                                .cluster()
-                                .reading(Shape.of("name").under("metadata"))
-                                .list(
-                                        Resource.NAMESPACES,
-                                        "",
-                                        Keys.treeLabel(top).name(),
-                                        Namespace::from)
-                                .stream())
-                .filter(below -> !below.name().equals(top))
+    private long descendants(String top) {
+        Stream<CachedNamespace> cached = caches.descendants(top);
+        List<Namespace> listed = cluster.reading(Shape.of("name").under("metadata"))
+                .list(Resource.NAMESPACES, "", Keys.treeLabel(top).name(), Namespace::from);
+        return Stream.concat(cached, listed.stream())
                 .map(CachedNamespace::name)
+                .filter(name -> !name.equals(top))
                 .distinct()
                 .count();
+    }
+
+    private void patch(Namespace next, Collection<Key> changed) {
+        cluster.patch(Resource.NAMESPACES, "", next.name(), next.mergePatch(changed));
     }
 
     private void store(ChildNamespace child, ObjectNode status) {
         if (!Json.canonical(status).equals(Json.canonical(child.status()))) {
             ObjectNode patch = Json.object().set("status", Json.replacing(child.status(), status));
             patch.putObject("metadata").put("resourceVersion", child.resourceVersion());
-            JsonNode written = sync.cluster().patchStatus(ChildNamespace.RESOURCE, child.parent(), child.name(), patch);
+            JsonNode written = cluster.patchStatus(ChildNamespace.RESOURCE, child.parent(), child.name(), patch);
             // An older CRD may drop all that was new.
             if (!ChildNamespace.from(written).resourceVersion().equals(child.resourceVersion())) {
                 replaced.put(child.uid(), child.resourceVersion());
             }
         }
-    }
-
-    private static ReadyCondition refused(ChildGuard.Refusal refusal) {
-        return new ReadyCondition(false, refusal.reason(), refusal.message(), !refusal.mayPass());
     }
 
     private static void put(Map<Key, String> keys, ObjectNode holder) {

@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /** What this leader has seen of ChildNamespaces, and the grace periods that follow from it. A new leader starts each anew. */
 final class Countdowns {
-    private record Gone(ChildNamespace child, Instant at) {}
+    /** @param deletes whether its namespace is to follow it */
+    private record Gone(ChildNamespace child, boolean deletes, Instant at) {}
 
     /** So that {@code kubectl replace --force} works with no grace period too. Creation times are cut to seconds. */
     private static final Duration LEAST_TIME_TO_REPLACE = Duration.ofSeconds(2);
@@ -58,7 +59,7 @@ final class Countdowns {
         boolean orphaned = orphaning.remove(child.uid());
         due.remove(child.name());
         gone.computeIfAbsent(child.name(), name -> new ArrayList<>(1))
-                .add(new Gone(counts && !orphaned ? child : child.retaining(), now));
+                .add(new Gone(child, child.deletes() && counts && !orphaned, now));
     }
 
     synchronized boolean concern(String name) {
@@ -72,13 +73,10 @@ final class Countdowns {
     /** Null if a namespace that no ChildNamespace asks for is to stay. The last one that went decides. */
     synchronized @Nullable Instant ofAbandoned(Namespace namespace, Instant now) {
         List<Gone> line = lineOf(namespace);
-        ChildNamespace last = line.isEmpty() ? null : line.get(line.size() - 1).child;
-        boolean meant = (last == null || last.deletes())
-                && (ChildDeletion.isNoted(namespace)
-                        || (last != null
-                                && bearerOf(namespace)
-                                        .filter(bearer -> bearer.child.deletes() || replaces(last, bearer))
-                                        .isPresent()));
+        Gone last = line.isEmpty() ? null : line.get(line.size() - 1);
+        Gone bearer = bearerOf(namespace).orElse(null);
+        boolean watched = last != null && bearer != null && (bearer.deletes || replaces(last.child, bearer));
+        boolean meant = (last == null || last.deletes) && (watched || ChildDeletion.isNoted(namespace));
         return meant ? due.computeIfAbsent(namespace.name(), name -> now.plus(grace)) : null;
     }
 
@@ -88,7 +86,6 @@ final class Countdowns {
 
     /** Whether it has replaced the ChildNamespace of that namespace within the grace period. */
     synchronized boolean passesTo(ChildNamespace child, Namespace namespace) {
-
         return !namespace.terminating()
                 && namespace.get(ChildNamespace.BORN_OF) != null
                 && !namespace.has(ChildNamespace.BORN_OF, child.uid())
@@ -107,12 +104,11 @@ final class Countdowns {
 
     /** Once one of these has the namespace, only its own deletion is of interest. */
     synchronized void settled(Namespace namespace, List<ChildNamespace> present) {
+        List<Gone> line = gone.getOrDefault(namespace.name(), List.of());
         for (ChildNamespace child : present) {
-            if (child.bore(namespace)
-                    && gone.containsKey(child.name())
-                    && gone.get(child.name()).stream()
-                            .noneMatch(each -> each.child.uid().equals(child.uid()))) {
-                gone.remove(child.name());
+            boolean went = line.stream().anyMatch(each -> each.child.uid().equals(child.uid()));
+            if (child.bore(namespace) && !went) {
+                gone.remove(namespace.name());
             }
         }
     }
