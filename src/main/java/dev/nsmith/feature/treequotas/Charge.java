@@ -19,35 +19,19 @@ import java.util.regex.Pattern;
  */
 final class Charge {
     private static final Shape CONTAINER = Shape.of("name", "resources", "restartPolicy", "allocatedResources");
+    private static final Shape PORT = Shape.of("nodePort");
+    private static final Shape SPEC = field -> switch (field) {
+        case "containers", "initContainers" -> CONTAINER;
+        case "ports" -> PORT;
+        case "overhead", "resources", "storageClassName", "type", "allocateLoadBalancerNodePorts" -> Shape.ALL;
+        default -> null;
+    };
+    private static final Shape STATUS = Shape.of(Map.of(
+            "containerStatuses", CONTAINER, "initContainerStatuses", CONTAINER, "allocatedResources", Shape.ALL));
+    private static final String STORAGE_CLASS = "volume.beta.kubernetes.io/storage-class";
 
-    static final Shape SHAPE = Shape.of(Map.of(
-            "metadata", Shape.of("volume.beta.kubernetes.io/storage-class").under("annotations"),
-            "spec",
-                    Shape.of(Map.of(
-                            "containers",
-                            CONTAINER,
-                            "initContainers",
-                            CONTAINER,
-                            "overhead",
-                            Shape.ALL,
-                            "resources",
-                            Shape.ALL,
-                            "storageClassName",
-                            Shape.ALL,
-                            "type",
-                            Shape.ALL,
-                            "ports",
-                            Shape.of("nodePort"),
-                            "allocateLoadBalancerNodePorts",
-                            Shape.ALL)),
-            "status",
-                    Shape.of(Map.of(
-                            "containerStatuses",
-                            CONTAINER,
-                            "initContainerStatuses",
-                            CONTAINER,
-                            "allocatedResources",
-                            Shape.ALL))));
+    static final Shape SHAPE =
+            Shape.of(Map.of("metadata", Shape.of(STORAGE_CLASS).under("annotations"), "spec", SPEC, "status", STATUS));
 
     /** The resources of the kinds that the registration sends. */
     private static final Pattern FORESEEN = Pattern.compile(
@@ -105,16 +89,14 @@ final class Charge {
         Map<String, BigDecimal> total = new TreeMap<>();
         Map<String, BigDecimal> sidecars = new TreeMap<>();
         Map<String, BigDecimal> peak = new TreeMap<>();
-        pod.at("/spec/containers")
-                .forEach(container ->
-                        merge(total, amounts(container, side, pod.at("/status/containerStatuses")), BigDecimal::add));
+        for (JsonNode container : pod.at("/spec/containers")) {
+            merge(total, amounts(container, side, pod.at("/status/containerStatuses")), BigDecimal::add);
+        }
         for (JsonNode container : pod.at("/spec/initContainers")) {
-            boolean isSidecar = container.path("restartPolicy").asText().equals("Always");
-            Map<String, BigDecimal> own = amounts(
-                    container, side, isSidecar ? pod.at("/status/initContainerStatuses") : MissingNode.getInstance());
-            if (isSidecar) {
-                merge(sidecars, own, BigDecimal::add);
+            if (container.path("restartPolicy").asText().equals("Always")) {
+                merge(sidecars, amounts(container, side, pod.at("/status/initContainerStatuses")), BigDecimal::add);
             } else {
+                Map<String, BigDecimal> own = amounts(container, side, MissingNode.getInstance());
                 merge(peak, merge(own, sidecars, BigDecimal::add), BigDecimal::max);
             }
         }
@@ -132,36 +114,29 @@ final class Charge {
     private static Map<String, BigDecimal> amounts(JsonNode container, String side, JsonNode statuses) {
         Map<String, BigDecimal> amounts =
                 Quantities.parse(container.path("resources").path(side));
-        statuses.valueStream()
-                .filter(status -> status.path("name").equals(container.path("name")) && status.has("resources"))
-                .forEach(status -> {
-                    merge(amounts, Quantities.parse(status.path("resources").path(side)), BigDecimal::max);
-                    merge(
-                            amounts,
-                            side.equals("requests") ? Quantities.parse(status.path("allocatedResources")) : Map.of(),
-                            BigDecimal::max);
-                });
+        for (JsonNode status : statuses) {
+            if (status.path("name").equals(container.path("name")) && status.has("resources")) {
+                merge(amounts, Quantities.parse(status.path("resources").path(side)), BigDecimal::max);
+                if (side.equals("requests")) {
+                    merge(amounts, Quantities.parse(status.path("allocatedResources")), BigDecimal::max);
+                }
+            }
+        }
         return amounts;
     }
 
     private static Map<String, BigDecimal> ofClaim(JsonNode claim) {
-        BigDecimal storage = merge(
-                        Quantities.parse(claim.at("/spec/resources/requests")),
-                        Quantities.parse(claim.at("/status/allocatedResources")),
-                        BigDecimal::max)
-                .getOrDefault("storage", BigDecimal.ZERO)
-                .setScale(0, RoundingMode.CEILING);
-        String ofClass = claim.at("/metadata/annotations")
-                        .path("volume.beta.kubernetes.io/storage-class")
-                        .asText(claim.at("/spec/storageClassName").asText(""))
-                + ".storageclass.storage.k8s.io/";
-        return new TreeMap<>(Map.of(
-                "requests.storage",
-                storage,
-                ofClass + "requests.storage",
-                storage,
-                ofClass + "persistentvolumeclaims",
-                BigDecimal.ONE));
+        Map<String, BigDecimal> asked = Quantities.parse(claim.at("/spec/resources/requests"));
+        merge(asked, Quantities.parse(claim.at("/status/allocatedResources")), BigDecimal::max);
+        BigDecimal storage = asked.getOrDefault("storage", BigDecimal.ZERO).setScale(0, RoundingMode.CEILING);
+        String inSpec = claim.at("/spec/storageClassName").asText("");
+        String ofClass =
+                claim.at("/metadata/annotations").path(STORAGE_CLASS).asText(inSpec) + ".storageclass.storage.k8s.io/";
+        Map<String, BigDecimal> usage = new TreeMap<>();
+        usage.put("requests.storage", storage);
+        usage.put(ofClass + "requests.storage", storage);
+        usage.put(ofClass + "persistentvolumeclaims", BigDecimal.ONE);
+        return usage;
     }
 
     private static Map<String, BigDecimal> ofService(JsonNode spec) {

@@ -11,6 +11,7 @@ import dev.nsmith.kube.model.Selection;
 import java.math.BigDecimal;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -49,6 +50,21 @@ record Counter(
                 Json.stringMap(quota.at("/status/hard")).keySet(),
                 Quantities.parse(quota.at("/status/used")),
                 Quantities.parse(share));
+    }
+
+    BigDecimal used(String resource) {
+        return used.getOrDefault(resource, BigDecimal.ZERO);
+    }
+
+    BigDecimal share(String resource) {
+        return share.getOrDefault(resource, BigDecimal.ZERO);
+    }
+
+    /** The same version, with these shares changed. */
+    Counter with(Map<String, BigDecimal> shares) {
+        Map<String, BigDecimal> all = new TreeMap<>(share);
+        all.putAll(shares);
+        return new Counter(namespace, version, listed, used, all);
     }
 
     static String format(Map<String, BigDecimal> share) {

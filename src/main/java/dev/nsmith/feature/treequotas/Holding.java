@@ -11,7 +11,11 @@ import org.jspecify.annotations.Nullable;
  * @param inFlight what this replica has admitted, and Kubernetes has not counted yet
  */
 record Holding(
-        String namespace, @Nullable Counter counter, Map<String, BigDecimal> used, Map<String, BigDecimal> inFlight) {
+        String namespace,
+        boolean terminating,
+        @Nullable Counter counter,
+        Map<String, BigDecimal> used,
+        Map<String, BigDecimal> inFlight) {
     BigDecimal used(String resource) {
         return used.getOrDefault(resource, BigDecimal.ZERO);
     }
@@ -26,12 +30,20 @@ record Holding(
 
     /** What is left of its share. */
     BigDecimal room(String resource) {
-        return counter == null
-                ? BigDecimal.ZERO
-                : counter.share()
-                        .getOrDefault(resource, BigDecimal.ZERO)
-                        .subtract(taken(resource))
-                        .max(BigDecimal.ZERO);
+        return counter == null ? BigDecimal.ZERO : roomIn(counter, resource);
+    }
+
+    /** What would be left if that were its counter. */
+    BigDecimal roomIn(Counter planned, String resource) {
+        return planned.share(resource).subtract(taken(resource)).max(BigDecimal.ZERO);
+    }
+
+    /** A counter does not limit a resource of which it has no share. */
+    boolean fitsIn(@Nullable Counter planned, Map<String, BigDecimal> charge) {
+        return planned == null
+                || charge.entrySet().stream()
+                        .allMatch(part -> !planned.share().containsKey(part.getKey())
+                                || roomIn(planned, part.getKey()).compareTo(part.getValue()) >= 0);
     }
 
     /** The most that it can come to use without asking. */

@@ -1,6 +1,7 @@
 package dev.nsmith.feature.treequotas;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElseGet;
 
 import dev.nsmith.core.model.CachedNamespace;
 import dev.nsmith.core.model.Position;
@@ -63,9 +64,11 @@ final class Holdings implements Subscription {
     /** Those that limit a namespace, nearest first. */
     List<TreeQuota> quotasOver(String name) {
         CachedNamespace namespace = caches.get(name);
-        return namespace == null
-                ? List.of()
-                : TreeQuotas.over(name, Position.of(namespace, caches), caches.settings(), caches.inputs());
+        return namespace == null ? List.of() : quotasOver(namespace);
+    }
+
+    List<TreeQuota> quotasOver(CachedNamespace namespace) {
+        return TreeQuotas.over(namespace.name(), Position.of(namespace, caches), caches.settings(), caches.inputs());
     }
 
     synchronized Holding of(String name) {
@@ -73,15 +76,13 @@ final class Holdings implements Subscription {
     }
 
     synchronized TreeBudget budgetOf(TreeQuota quota) {
-        CachedNamespace top = caches.get(quota.namespace());
-        return new TreeBudget(
-                quota,
-                top == null
-                        ? List.of()
-                        : Stream.concat(Stream.of(top), caches.descendants(top.name()))
-                                .map(member -> holding(
-                                        member.name(), member.terminating(), () -> quota.lastUseOf(member.name())))
-                                .toList());
+        List<Holding> members = Stream.ofNullable(caches.get(quota.namespace()))
+                .flatMap(top -> Stream.concat(Stream.of(top), caches.descendants(top.name())))
+                .map(member -> member.terminating()
+                        ? holding(member.name(), true, () -> quota.lastUseOf(member.name()))
+                        : of(member.name()))
+                .toList();
+        return new TreeBudget(quota, members);
     }
 
     synchronized List<TreeBudget> budgetsOf(List<TreeQuota> quotas) {
@@ -91,11 +92,7 @@ final class Holdings implements Subscription {
     /** Whether room in a share proves that there is room in this budget. */
     synchronized boolean isSound(TreeQuota quota) {
         if (sound.getOrDefault(quota.uid(), -1L) != quota.generation()) {
-            TreeBudget budget = budgetOf(quota);
-            if (!quota.hard().keySet().stream()
-                    .allMatch(resource -> budget.spare(resource).signum() >= 0
-                            && budget.members().stream()
-                                    .allMatch(member -> member.counter() == null || member.hasShare(resource)))) {
+            if (!budgetOf(quota).isSound()) {
                 return false;
             }
             sound.put(quota.uid(), quota.generation());
@@ -139,54 +136,46 @@ final class Holdings implements Subscription {
         InFlight admitted = inFlight.get(name);
         Map<String, BigDecimal> used = counter != null && !counter.listed().isEmpty()
                 ? counter.used()
-                : lastUse.containsKey(name) ? lastUse.get(name) : terminating ? noted.get() : Map.of();
-        return new Holding(
-                name, terminating ? null : counter, used, admitted == null ? Map.of() : admitted.total(Instant.now()));
+                : requireNonNullElseGet(lastUse.get(name), noted);
+        Map<String, BigDecimal> uncounted = admitted == null ? Map.of() : admitted.total(Instant.now());
+        return new Holding(name, terminating, terminating ? null : counter, used, uncounted);
     }
 
     /** Whether that much fits in a namespace's share, or what is about to be left of it. */
     synchronized boolean fits(String name, Map<String, BigDecimal> charge) {
         Holding holding = of(name);
-        return Stream.of(holding.counter(), lowering.get(name))
-                .filter(Objects::nonNull)
-                .map(counter -> new Holding(name, counter, holding.used(), holding.inFlight()))
-                .allMatch(each -> charge.entrySet().stream()
-                        .allMatch(part -> !each.hasShare(part.getKey())
-                                || each.room(part.getKey()).compareTo(part.getValue()) >= 0));
+        return holding.fitsIn(holding.counter(), charge) && holding.fitsIn(lowering.get(name), charge);
     }
 
     private synchronized void refresh(String name) {
         Counter after = watch.store().get(name, Counter.ID.name());
         Counter before = after == null ? counters.remove(name) : counters.put(name, after);
-        if (after == null && before != null && !quotasOver(name).isEmpty()) {
+        if (after != null) {
+            counted(before, after);
+        } else if (before != null && !quotasOver(name).isEmpty()) {
             lastUse.put(name, before.used());
         }
-        if (after != null && !after.listed().isEmpty()) {
-            lastUse.remove(name);
+        notifyAll();
+    }
+
+    private void counted(@Nullable Counter before, Counter after) {
+        if (!after.listed().isEmpty()) {
+            lastUse.remove(after.namespace());
         }
-        if (after != null
-                && (before == null
-                        || after.used().entrySet().stream()
-                                .anyMatch(use -> use.getValue()
-                                                .compareTo(after.share().getOrDefault(use.getKey(), BigDecimal.ZERO))
-                                        > 0)
-                        || after.share().entrySet().stream()
-                                .anyMatch(share -> share.getValue()
-                                                .compareTo(before.share().getOrDefault(share.getKey(), BigDecimal.ZERO))
-                                        > 0))) {
+        if (before == null || exceedsShare(after.used(), after) || exceedsShare(after.share(), before)) {
             sound.clear();
         }
-        InFlight admitted = inFlight.get(name);
-        if (after != null && admitted != null) {
+        InFlight admitted = inFlight.get(after.namespace());
+        if (admitted != null) {
             after.used()
                     .forEach((resource, amount) -> admitted.counted(
-                            resource,
-                            amount.subtract(
-                                    before == null
-                                            ? BigDecimal.ZERO
-                                            : before.used().getOrDefault(resource, BigDecimal.ZERO))));
+                            resource, before == null ? amount : amount.subtract(before.used(resource))));
         }
-        notifyAll();
+    }
+
+    private static boolean exceedsShare(Map<String, BigDecimal> amounts, Counter counter) {
+        return amounts.entrySet().stream()
+                .anyMatch(each -> each.getValue().compareTo(counter.share(each.getKey())) > 0);
     }
 
     private void namespaceChanged(@Nullable CachedNamespace before, @Nullable CachedNamespace after) {

@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.nsmith.core.model.CachedNamespace;
-import dev.nsmith.core.model.Position;
 import dev.nsmith.core.model.Problem;
 import dev.nsmith.core.plan.Settings;
 import dev.nsmith.engine.Caches;
 import dev.nsmith.engine.EventRecorder;
+import dev.nsmith.engine.EventRecorder.InvolvedObject;
 import dev.nsmith.engine.sync.Sync;
 import dev.nsmith.kube.WorkQueue;
 import dev.nsmith.kube.model.Json;
@@ -26,7 +26,6 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The leader's work on each TreeQuota: its shares at once, and its status, Events and metrics a moment later. */
@@ -40,7 +39,7 @@ final class QuotaController implements Subscription {
     private record Name(String namespace, String name) {}
 
     /** What is reported of one TreeQuota, so that it can be withdrawn. */
-    private record Reported(Subscription series, Map<EventRecorder.InvolvedObject, Problem> problems) {}
+    private record Reported(Subscription series, Map<InvolvedObject, Problem> problems) {}
 
     private final Sync sync;
     private final Caches caches;
@@ -107,8 +106,7 @@ final class QuotaController implements Subscription {
 
     /** Also where it was before a move. */
     private void over(CachedNamespace namespace) {
-        TreeQuotas.over(namespace.name(), Position.of(namespace, caches), caches.settings(), caches.inputs())
-                .forEach(this::request);
+        holdings.quotasOver(namespace).forEach(this::request);
     }
 
     private void request(TreeQuota quota) {
@@ -132,23 +130,13 @@ final class QuotaController implements Subscription {
         if (quota == null || !holdings.isSynced()) {
             return WorkQueue.Result.DONE;
         }
-        TreeBudget budget = holdings.budgetOf(quota);
-        QuotaStatus status = new QuotaStatus(
-                budget,
-                budget.members().stream()
-                        .flatMap(member -> Stream.ofNullable(caches.get(member.namespace())))
-                        .filter(CachedNamespace::terminating)
-                        .map(CachedNamespace::name)
-                        .collect(Collectors.toSet()));
-        Map<EventRecorder.InvolvedObject, Problem> problems = new HashMap<>();
-        status.overBudget()
-                .ifPresent(problem -> problems.put(
-                        new EventRecorder.InvolvedObject(
-                                TreeQuota.RESOURCE.kind(), quota.namespace(), quota.name(), quota.uid()),
-                        problem));
+        QuotaStatus status = new QuotaStatus(holdings.budgetOf(quota));
+        Map<InvolvedObject, Problem> problems = new HashMap<>();
+        InvolvedObject subject = new InvolvedObject(TreeQuota.RESOURCE.kind(), name.namespace, name.name, quota.uid());
+        status.overBudget().ifPresent(problem -> problems.put(subject, problem));
         status.withoutShare()
                 .forEach((member, problem) -> Optional.ofNullable(caches.get(member))
-                        .ifPresent(namespace -> problems.put(EventRecorder.InvolvedObject.of(namespace), problem)));
+                        .ifPresent(namespace -> problems.put(InvolvedObject.of(namespace), problem)));
         List<Subscription> series = new ArrayList<>();
         Map.of("hard", quota.hard(), "used", status.used())
                 .forEach((type, amounts) -> amounts.forEach((resource, amount) -> series.add(sync.metrics()
@@ -162,23 +150,18 @@ final class QuotaController implements Subscription {
         ObjectNode present = quota.status() instanceof ObjectNode stored ? stored.deepCopy() : Json.object();
         present.remove(ShareWriter.LAST_RAISE);
         if (!Json.canonical(next).equals(Json.canonical(present))) {
-            sync.cluster()
-                    .patchStatus(
-                            TreeQuota.RESOURCE,
-                            quota.namespace(),
-                            quota.name(),
-                            Json.object().set("status", Json.replacing(present, next)));
+            ObjectNode patch = Json.object().set("status", Json.replacing(present, next));
+            sync.cluster().patchStatus(TreeQuota.RESOURCE, name.namespace, name.name, patch);
         }
         return WorkQueue.Result.DONE;
     }
 
     /** Nested TreeQuotas can each have a problem with one namespace, and the recorder must be told of all at once. */
-    private synchronized void tell(
-            Name name, List<Subscription> series, Map<EventRecorder.InvolvedObject, Problem> problems) {
+    private synchronized void tell(Name name, List<Subscription> series, Map<InvolvedObject, Problem> problems) {
         Reported last = series.isEmpty()
                 ? reported.remove(name)
                 : reported.put(name, new Reported(Subscription.all(series), problems));
-        Set<EventRecorder.InvolvedObject> subjects = new HashSet<>(problems.keySet());
+        Set<InvolvedObject> subjects = new HashSet<>(problems.keySet());
         if (last != null) {
             last.series.close();
             subjects.addAll(last.problems.keySet());

@@ -17,13 +17,8 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 
-/**
- * What a TreeQuota's status says of its budget. Pure.
- *
- * @param terminating the names of the members that are
- */
-record QuotaStatus(TreeBudget budget, Set<String> terminating) {
-
+/** What a TreeQuota's status says of its budget. Pure. */
+record QuotaStatus(TreeBudget budget) {
     private static final int MAX_USERS = 50;
 
     Map<String, BigDecimal> used() {
@@ -42,9 +37,7 @@ record QuotaStatus(TreeBudget budget, Set<String> terminating) {
                 .sorted(Comparator.comparingDouble(this::partOf).reversed().thenComparing(Holding::namespace))
                 .toList();
         users.stream().limit(MAX_USERS).forEach(member -> list(status, "usedBy", member));
-        users.stream()
-                .filter(member -> terminating.contains(member.namespace()))
-                .forEach(member -> list(status, "terminating", member));
+        users.stream().filter(Holding::terminating).forEach(member -> list(status, "terminating", member));
         return condition().into(status, quota.generation(), quota.status(), now);
     }
 
@@ -59,15 +52,12 @@ record QuotaStatus(TreeBudget budget, Set<String> terminating) {
             if (!Charge.isForeseen(resource)
                     && budget.free(resource).signum() > 0
                     && budget.fairRoom(resource).signum() == 0) {
+                String message = "it can have no more " + resource + ", since " + budget.quota()
+                        + " has less than one left for each namespace; raise that limit";
                 budget.members().stream()
                         .filter(member -> member.hasShare(resource)
                                 && member.room(resource).signum() == 0)
-                        .forEach(member -> problems.put(
-                                member.namespace(),
-                                Problem.of(
-                                        Reason.NO_SHARE,
-                                        "it can have no more " + resource + ", since " + budget.quota()
-                                                + " has less than one left for each namespace; raise that limit")));
+                        .forEach(member -> problems.put(member.namespace(), Problem.of(Reason.NO_SHARE, message)));
             }
         }
         return problems;
@@ -75,10 +65,8 @@ record QuotaStatus(TreeBudget budget, Set<String> terminating) {
 
     private ReadyCondition condition() {
         TreeQuota quota = budget.quota();
-        List<Holding> live = budget.members().stream()
-                .filter(member -> !terminating.contains(member.namespace()))
-                .toList();
-        List<String> waiting = live.stream()
+        List<String> waiting = budget.members().stream()
+                .filter(member -> !member.terminating())
                 .filter(member -> member.counter() == null
                         || !member.counter().listed().containsAll(quota.hard().keySet())
                         || !quota.hard().keySet().stream().allMatch(member::hasShare))
@@ -86,7 +74,7 @@ record QuotaStatus(TreeBudget budget, Set<String> terminating) {
                 .sorted()
                 .toList();
         List<String> uncounted = quota.hard().keySet().stream()
-                .filter(resource -> live.stream()
+                .filter(resource -> budget.members().stream()
                         .map(Holding::counter)
                         .anyMatch(counter -> counter != null
                                 && counter.listed().contains(resource)
@@ -117,16 +105,14 @@ record QuotaStatus(TreeBudget budget, Set<String> terminating) {
                             + waiting.get(0));
         }
         Set<String> starved = withoutShare().keySet();
+        String message = "limits " + Text.count(budget.members().size(), "namespace")
+                + (starved.isEmpty()
+                        ? ""
+                        : "; there is no share left for " + starved.size() + ", such as "
+                                + starved.iterator().next());
         return overBudget()
                 .map(problem -> new ReadyCondition(true, problem.reason().toString(), problem.message()))
-                .orElseGet(() -> new ReadyCondition(
-                        true,
-                        "Enforced",
-                        "limits " + Text.count(budget.members().size(), "namespace")
-                                + (starved.isEmpty()
-                                        ? ""
-                                        : "; there is no share left for " + starved.size() + ", such as "
-                                                + starved.iterator().next())));
+                .orElse(new ReadyCondition(true, "Enforced", message));
     }
 
     /** The largest part that it uses of any limit. */

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -51,13 +52,10 @@ record ShareGranter(Cluster cluster, Metrics metrics, Holdings holdings, ShareWr
                 return answer;
             }
             try {
+                BooleanSupplier stillNeeded = () ->
+                        !holdings.fits(name, charge) && refusal(name, charge).isEmpty();
                 writer.move(
-                        cluster,
-                        name,
-                        deadline,
-                        () -> !holdings.fits(name, charge)
-                                && refusal(name, charge).isEmpty(),
-                        (transfer, taker) -> transfer.forRequest(taker, charge));
+                        cluster, name, deadline, stillNeeded, (transfer, taker) -> transfer.forRequest(taker, charge));
             } catch (ApiException e) {
                 if (!e.isStale()) {
                     metrics.failed("admission");
@@ -78,14 +76,13 @@ record ShareGranter(Cluster cluster, Metrics metrics, Holdings holdings, ShareWr
                     && charge.keySet().stream().allMatch(holdings.of(name)::hasShare)
                     && holdings.quotasOver(name).stream().allMatch(holdings::isSound);
             Optional<String> refusal = proven ? Optional.empty() : refusal(name, charge);
-            if (refusal.isPresent() || review.isDryRun()) {
-                return Optional.of(refusal.map(why -> AdmissionResponse.refuse(review, 403, why))
-                        .orElseGet(() -> AdmissionResponse.allow(review)));
+            if (refusal.isPresent()) {
+                return Optional.of(AdmissionResponse.refuse(review, 403, refusal.get()));
             }
-            if (fits) {
+            if (fits && !review.isDryRun()) {
                 holdings.admitted(name, charge);
             }
-            return fits ? Optional.of(AdmissionResponse.allow(review)) : Optional.empty();
+            return fits || review.isDryRun() ? Optional.of(AdmissionResponse.allow(review)) : Optional.empty();
         }
     }
 

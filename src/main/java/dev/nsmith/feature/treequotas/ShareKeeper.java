@@ -1,7 +1,5 @@
 package dev.nsmith.feature.treequotas;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.nsmith.engine.Caches;
 import dev.nsmith.kube.ApiException;
 import dev.nsmith.kube.Cluster;
@@ -14,14 +12,18 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
 
 /** The leader's care of shares. It gives the first, takes back what is over a budget, and spreads those that no webhook asks for. */
 final class ShareKeeper {
     private static final Duration TIME = Duration.ofSeconds(5);
+
+    private record Share(String namespace, String resource) {}
 
     private final Cluster cluster;
     private final Caches caches;
@@ -31,8 +33,8 @@ final class ShareKeeper {
     /** Until then a counter from before shares gets none, since a replica of that release may still answer, and could not enlarge it. */
     private final Instant rolloutEnds;
 
-    /** By namespace, the resources whose share it has just filled, or was using before it had one. */
-    private final Map<String, Set<String>> filled = new ConcurrentHashMap<>();
+    /** Those that a namespace has just filled, or was using before it had one. */
+    private final Set<Share> filled = ConcurrentHashMap.newKeySet();
 
     ShareKeeper(Cluster cluster, Caches caches, Holdings holdings, ShareWriter writer, Instant rolloutEnds) {
         this.rolloutEnds = rolloutEnds;
@@ -47,14 +49,9 @@ final class ShareKeeper {
             if (!Charge.isForeseen(resource)
                     && amount.compareTo(before.used().getOrDefault(resource, amount)) > 0
                     && amount.compareTo(after.share().getOrDefault(resource, amount)) >= 0) {
-                markFilled(after.namespace(), resource);
+                filled.add(new Share(after.namespace(), resource));
             }
         });
-    }
-
-    private void markFilled(String namespace, String resource) {
-        filled.computeIfAbsent(namespace, unused -> ConcurrentHashMap.newKeySet())
-                .add(resource);
     }
 
     /** One namespace's trouble delays no other. The last is thrown. */
@@ -70,51 +67,54 @@ final class ShareKeeper {
         TreeBudget budget = holdings.budgetOf(quota);
         Transfer trim = new Transfer(List.of(budget));
         trim.trim();
-        trim.lowered.forEach((counter, shares) -> attempt.accept(() -> ShareWriter.set(cluster, counter, shares)));
-        Map<List<Object>, BigDecimal> fair = new HashMap<>();
+        trim.lowered.values().forEach(counter -> attempt.accept(() -> ShareWriter.store(cluster, counter)));
+        Map<List<Object>, BigDecimal> known = new HashMap<>();
         for (Holding member : budget.members()) {
             Counter counter = member.counter();
-            if (counter != null && counter.share().isEmpty() && Instant.now().isBefore(rolloutEnds)) {
+            if (counter == null || (counter.share().isEmpty() && Instant.now().isBefore(rolloutEnds))) {
                 continue;
             }
-            Map<String, BigDecimal> first = new TreeMap<>(quota.hard());
-            // With at least what it uses, it can replace its Pods while nsmith is down.
-            first.replaceAll((resource, limit) ->
-                    counter == null ? BigDecimal.ZERO : counter.used().getOrDefault(resource, BigDecimal.ZERO));
-            first.entrySet()
-                    .removeIf(share -> counter == null
-                            || (member.hasShare(share.getKey())
-                                    && requireNonNull(counter.share().get(share.getKey()))
-                                                    .compareTo(share.getValue())
-                                            >= 0));
-            if (counter != null && !first.isEmpty()) {
-                // Until its label sends its requests to the webhook, a share could never grow.
-                if (caches.whole(caches.get(member.namespace()))
-                        .filter(namespace -> namespace.get(Counter.LABEL) != null)
-                        .isPresent()) {
-                    first.keySet().stream()
-                            .filter(resource -> !member.hasShare(resource))
-                            .forEach(resource -> markFilled(member.namespace(), resource));
-                    attempt.accept(() -> ShareWriter.set(cluster, counter, first));
-                }
-            } else if (counter != null) {
+            Map<String, BigDecimal> first = firstShares(quota, counter);
+            if (first.isEmpty()) {
                 quota.hard().keySet().stream()
-                        .filter(resource -> (!Charge.isForeseen(resource)
-                                        || filled.getOrDefault(member.namespace(), Set.of())
-                                                .contains(resource))
-                                && counter.used().containsKey(resource))
-                        .forEach(resource -> attempt.accept(() -> topUp(member, resource, budget, fair)));
+                        .filter(counter.used()::containsKey)
+                        .forEach(resource -> attempt.accept(() -> topUp(member, resource, budget, known)));
+            } else if (isLabelled(member.namespace())) {
+                first.keySet().stream()
+                        .filter(resource -> !member.hasShare(resource))
+                        .forEach(resource -> filled.add(new Share(member.namespace(), resource)));
+                attempt.accept(() -> ShareWriter.store(cluster, counter.with(first)));
             }
         }
-        filled.keySet().removeIf(name -> caches.get(name) == null);
+        filled.removeIf(share -> caches.get(share.namespace) == null);
         if (!failures.isEmpty()) {
             throw failures.get(failures.size() - 1);
         }
     }
 
+    /** With at least what it uses, a namespace can replace its Pods while nsmith is down. */
+    private static Map<String, BigDecimal> firstShares(TreeQuota quota, Counter counter) {
+        return quota.hard().keySet().stream()
+                .filter(resource -> !counter.share().containsKey(resource)
+                        || counter.share(resource).compareTo(counter.used(resource)) < 0)
+                .collect(Collectors.toMap(resource -> resource, counter::used));
+    }
+
+    /** Until its label sends its requests to the webhook, a share could never grow. */
+    private boolean isLabelled(String name) {
+        return caches.whole(caches.get(name))
+                .map(namespace -> namespace.get(Counter.LABEL))
+                .isPresent();
+    }
+
     /** To an equal part of what is free, once half of that is used. Where that is less than one, what is left goes to whoever uses it. */
     private void topUp(Holding member, String resource, TreeBudget budget, Map<List<Object>, BigDecimal> known) {
         String name = member.namespace();
+        Share share = new Share(name, resource);
+        boolean foreseen = Charge.isForeseen(resource);
+        if (foreseen && !filled.contains(share)) {
+            return;
+        }
         BigDecimal fair = holdings.quotasOver(name).stream()
                 .filter(quota -> quota.hard().containsKey(resource))
                 .map(quota -> known.computeIfAbsent(
@@ -123,31 +123,20 @@ final class ShareKeeper {
                 .min(Comparator.naturalOrder())
                 .orElse(BigDecimal.ZERO);
         BigDecimal room = fair.max(BigDecimal.ONE);
-        boolean busy = filled.getOrDefault(name, Set.of()).contains(resource);
-        BigDecimal kept = busy ? fair : room;
-        BiConsumer<Transfer, Holding> planner = (transfer, taker) -> transfer.topUp(taker, resource, room, kept);
+        boolean busy = filled.contains(share);
+        BiConsumer<Transfer, Holding> planner =
+                (transfer, taker) -> transfer.topUp(taker, resource, room, busy ? fair : room);
+        BooleanSupplier gains = () -> {
+            Transfer trial = new Transfer(holdings.budgetsOf(holdings.quotasOver(name)));
+            planner.accept(trial, holdings.of(name));
+            return !trial.raised.isEmpty();
+        };
+        Supplier<BigDecimal> spare = () -> known.computeIfAbsent(List.of(resource), unused -> budget.spare(resource));
         // A first try on the cache spares the many that can get nothing a request.
         if (member.room(resource).add(member.room(resource)).compareTo(room) < 0
-                && (fair.signum() > 0
-                        || (!Charge.isForeseen(resource)
-                                && (busy
-                                        || known.computeIfAbsent(List.of(resource), unused -> budget.spare(resource))
-                                                        .signum()
-                                                > 0)))) {
-            writer.move(
-                    cluster,
-                    name,
-                    Instant.now().plus(TIME),
-                    () -> {
-                        Transfer trial = new Transfer(holdings.budgetsOf(holdings.quotasOver(name)));
-                        planner.accept(trial, holdings.of(name));
-                        return !trial.raised.isEmpty();
-                    },
-                    planner);
+                && (fair.signum() > 0 || (!foreseen && (busy || spare.get().signum() > 0)))) {
+            writer.move(cluster, name, Instant.now().plus(TIME), gains, planner);
         }
-        filled.computeIfPresent(name, (unused, resources) -> {
-            resources.remove(resource);
-            return resources.isEmpty() ? null : resources;
-        });
+        filled.remove(share);
     }
 }

@@ -7,12 +7,9 @@ import dev.nsmith.kube.Cluster;
 import dev.nsmith.kube.model.Json;
 import dev.nsmith.kube.model.Resource;
 import dev.nsmith.kube.model.Subscription;
-import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
@@ -67,7 +64,7 @@ final class ShareWriter {
             }
             try {
                 if (stillNeeded.getAsBoolean()) {
-                    new Move(cluster, deadline).run(name, cached, planner);
+                    new Move(holdings, cluster, deadline).run(name, cached, planner);
                 }
             } finally {
                 turn.unlock();
@@ -79,30 +76,18 @@ final class ShareWriter {
     }
 
     /** For shares that give a namespace no more than it holds already. */
-    static Counter set(Cluster cluster, Counter counter, Map<String, BigDecimal> shares) {
-        return annotate(
-                cluster,
-                counter.namespace(),
-                String.valueOf(counter.version()),
-                Counter.SHARE.name(),
-                Counter.format(with(counter, shares).share()));
-    }
-
-    private static Counter with(Counter counter, Map<String, BigDecimal> shares) {
-        Map<String, BigDecimal> all = new TreeMap<>(counter.share());
-        all.putAll(shares);
-        return new Counter(counter.namespace(), counter.version(), counter.listed(), counter.used(), all);
+    static Counter store(Cluster cluster, Counter planned) {
+        String version = String.valueOf(planned.version());
+        return annotate(cluster, planned.namespace(), version, Counter.SHARE.name(), Counter.format(planned.share()));
     }
 
     private static Counter annotate(Cluster cluster, String namespace, String version, String key, String value) {
         ObjectNode patch = Json.object();
-        patch.putObject("metadata")
-                .put("resourceVersion", version)
-                .putObject("annotations")
-                .put(key, value);
+        ObjectNode metadata = patch.putObject("metadata").put("resourceVersion", version);
+        metadata.putObject("annotations").put(key, value);
         // This ends the tracking of its fields' managers, which the API server would redo, and show to each policy, at
         // every charge.
-        patch.withObjectProperty("metadata").putArray("managedFields").addObject();
+        metadata.putArray("managedFields").addObject();
         return Counter.from(cluster.patch(Resource.QUOTAS, namespace, Counter.ID.name(), patch));
     }
 
@@ -118,15 +103,7 @@ final class ShareWriter {
         return new ApiException(503, "there was no time left to move a share");
     }
 
-    private final class Move {
-        private final Cluster cluster;
-        private final Instant deadline;
-
-        Move(Cluster cluster, Instant deadline) {
-            this.cluster = cluster;
-            this.deadline = deadline;
-        }
-
+    private record Move(Holdings holdings, Cluster cluster, Instant deadline) {
         void run(String name, List<TreeQuota> cached, BiConsumer<Transfer, Holding> planner)
                 throws InterruptedException {
             List<TreeQuota> quotas = cached.stream()
@@ -150,13 +127,11 @@ final class ShareWriter {
                 taker = holdings.of(name);
                 transfer = new Transfer(holdings.budgetsOf(quotas));
                 planner.accept(transfer, taker);
-                lowering = holdings.lowering(transfer.lowered.entrySet().stream()
-                        .map(donor -> with(donor.getKey(), donor.getValue()))
-                        .toList());
+                lowering = holdings.lowering(transfer.lowered.values());
             }
             try (lowering) {
-                for (Map.Entry<Counter, Map<String, BigDecimal>> donor : transfer.lowered.entrySet()) {
-                    await(set(api(), donor.getKey(), donor.getValue()));
+                for (Counter donor : transfer.lowered.values()) {
+                    await(store(api(), donor));
                 }
             }
             Counter counter = taker.counter();
@@ -167,7 +142,7 @@ final class ShareWriter {
                 }
                 // The API server's own cache is about as far behind as ours, and a charge to the old version would
                 // conflict.
-                await(set(api(), counter, transfer.raised));
+                await(store(api(), counter.with(transfer.raised)));
             }
         }
 
@@ -177,25 +152,24 @@ final class ShareWriter {
                 return;
             }
             try {
-                annotate(
-                        api(),
-                        raised,
-                        String.valueOf(version),
-                        TOUCHED,
-                        UUID.randomUUID().toString());
+                touch(raised, String.valueOf(version));
             } catch (ApiException e) {
                 if (!e.isStale() && !e.isNotFound()) {
                     throw e;
                 }
             }
             // That counter may be gone. Once the watch shows this write, it has shown all before it.
-            await(annotate(api(), own, "", TOUCHED, UUID.randomUUID().toString()));
+            await(touch(own, ""));
+        }
+
+        private Counter touch(String namespace, String version) {
+            return annotate(
+                    api(), namespace, version, TOUCHED, UUID.randomUUID().toString());
         }
 
         private void note(TreeQuota quota, Counter counter) {
             ObjectNode patch = Json.object();
             patch.putObject("metadata").put("resourceVersion", quota.version());
-
             patch.putObject("status")
                     .putObject(LAST_RAISE)
                     .put("namespace", counter.namespace())

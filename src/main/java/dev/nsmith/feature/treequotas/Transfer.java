@@ -1,5 +1,6 @@
 package dev.nsmith.feature.treequotas;
 
+import static java.math.BigDecimal.ZERO;
 import static java.util.Objects.requireNonNull;
 
 import java.math.BigDecimal;
@@ -17,8 +18,8 @@ import org.jspecify.annotations.Nullable;
 final class Transfer {
     private static final BigDecimal TWO = BigDecimal.valueOf(2);
 
-    /** By namespace, the shares that fall. Each must be stored before one is raised. */
-    final Map<Counter, Map<String, BigDecimal>> lowered = new HashMap<>();
+    /** By namespace, the counters whose shares fall, as they are to be. Each must be stored before one is raised. */
+    final Map<String, Counter> lowered = new HashMap<>();
 
     final Map<String, BigDecimal> raised = new TreeMap<>();
 
@@ -46,18 +47,15 @@ final class Transfer {
         BigDecimal lack = charge.subtract(taker.room(resource));
         // A donor gives half of its room if that is more, so that a burst needs few moves.
         limiting(resource)
-                .forEach(budget -> take(
-                        budget, resource, lack, taker, BigDecimal.ZERO, room -> multipleOf(charge, room.divide(TWO))));
+                .forEach(budget ->
+                        take(budget, resource, lack, taker, ZERO, room -> multipleOf(charge, room.divide(TWO))));
+        BigDecimal used = taker.taken(resource).add(charge);
         BigDecimal extra = limiting(resource)
                 .map(budget -> {
-                    BigDecimal spare = spare(budget, resource)
-                            .subtract(lack)
-                            .max(BigDecimal.ZERO)
-                            .divide(TWO);
-                    return spare.min(taker.taken(resource)
-                            .add(charge)
-                            .max(spare.divide(
-                                    BigDecimal.valueOf(budget.members().size()), MathContext.DECIMAL64)));
+                    BigDecimal half =
+                            spare(budget, resource).subtract(lack).max(ZERO).divide(TWO);
+                    BigDecimal members = BigDecimal.valueOf(budget.members().size());
+                    return half.min(used.max(half.divide(members, MathContext.DECIMAL64)));
                 })
                 .min(Comparator.naturalOrder())
                 .orElseThrow();
@@ -67,17 +65,15 @@ final class Transfer {
     /** Brings a namespace's room up towards that much. Donors keep at least {@code kept}. */
     void topUp(Holding taker, String resource, BigDecimal room, BigDecimal kept) {
         BigDecimal lack = room.subtract(taker.room(resource));
-        limiting(resource).forEach(budget -> take(budget, resource, lack, taker, kept, any -> BigDecimal.ZERO));
+        limiting(resource).forEach(budget -> take(budget, resource, lack, taker, kept, any -> ZERO));
         raise(taker, resource, lack);
     }
 
     /** Takes back unused shares as far as they add up to more than a budget. */
     void trim() {
-        budgets.forEach(budget -> budget.quota()
-                .hard()
-                .keySet()
-                .forEach(resource ->
-                        take(budget, resource, BigDecimal.ZERO, null, BigDecimal.ZERO, any -> BigDecimal.ZERO)));
+        for (TreeBudget budget : budgets) {
+            budget.quota().hard().keySet().forEach(resource -> take(budget, resource, ZERO, null, ZERO, any -> ZERO));
+        }
     }
 
     private void raise(Holding taker, String resource, BigDecimal wanted) {
@@ -110,25 +106,21 @@ final class Transfer {
             Holding donor = donors.get(i);
             BigDecimal room = room(donor, resource);
             BigDecimal gift = room.subtract(kept).min(lack.max(atLeast.apply(room)));
-            lowered.computeIfAbsent(requireNonNull(donor.counter()), unused -> new TreeMap<>())
-                    .put(resource, donor.taken(resource).add(room).subtract(gift));
+            BigDecimal share = donor.taken(resource).add(room).subtract(gift);
+            Counter counter = lowered.getOrDefault(donor.namespace(), requireNonNull(donor.counter()));
+            lowered.put(donor.namespace(), counter.with(Map.of(resource, share)));
             lack = lack.subtract(gift);
         }
     }
 
     private BigDecimal room(Holding member, String resource) {
-        BigDecimal share = lowered.isEmpty() || member.counter() == null
-                ? null
-                : lowered.getOrDefault(member.counter(), Map.of()).get(resource);
-        return share == null ? member.room(resource) : share.subtract(member.taken(resource));
+        Counter counter = member.counter();
+        return counter == null ? ZERO : member.roomIn(lowered.getOrDefault(member.namespace(), counter), resource);
     }
 
     private BigDecimal spare(TreeBudget budget, String resource) {
-        return lowered.isEmpty()
-                ? budget.spare(resource)
-                : budget.members().stream()
-                        .map(member -> room(member, resource))
-                        .reduce(budget.free(resource), BigDecimal::subtract);
+        BigDecimal held = budget.sum(member -> member.taken(resource).add(room(member, resource)));
+        return budget.limit(resource).subtract(held);
     }
 
     private Stream<TreeBudget> limiting(String resource) {

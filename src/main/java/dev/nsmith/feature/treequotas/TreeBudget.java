@@ -30,15 +30,18 @@ record TreeBudget(TreeQuota quota, List<Holding> members) {
         return limit(resource).subtract(sum(member -> member.held(resource)));
     }
 
+    /** Whether each counter has all its shares, and they add up to no more than the limits. */
+    boolean isSound() {
+        return quota.hard().keySet().stream()
+                .allMatch(resource -> spare(resource).signum() >= 0
+                        && members.stream().allMatch(member -> member.counter() == null || member.hasShare(resource)));
+    }
+
     /** An equal part of what is free, in whole units. */
     BigDecimal fairRoom(String resource) {
-        return free(resource)
-                .max(BigDecimal.ZERO)
-                .divideToIntegralValue(BigDecimal.valueOf(Math.max(
-                        1,
-                        members.stream()
-                                .filter(member -> member.counter() != null)
-                                .count())));
+        long takers =
+                members.stream().filter(member -> member.counter() != null).count();
+        return free(resource).max(BigDecimal.ZERO).divideToIntegralValue(BigDecimal.valueOf(Math.max(1, takers)));
     }
 
     /** Why it has no room for this, in the words of a ResourceQuota's refusal. */
@@ -58,7 +61,7 @@ record TreeBudget(TreeQuota quota, List<Holding> members) {
                         + list.apply(this::limit));
     }
 
-    private BigDecimal sum(Function<Holding, BigDecimal> amount) {
+    BigDecimal sum(Function<Holding, BigDecimal> amount) {
         BigDecimal sum = BigDecimal.ZERO;
         for (Holding member : members) {
             sum = sum.add(amount.apply(member));

@@ -1,7 +1,6 @@
 package dev.nsmith.feature.treequotas;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.nsmith.core.model.Problem;
 import dev.nsmith.core.model.Reason;
 import dev.nsmith.kube.model.Json;
@@ -105,12 +104,12 @@ public record TreeQuota(
 
     /** What the leader last noted of a namespace whose ResourceQuota is gone. */
     Map<String, BigDecimal> lastUseOf(String member) {
-        return Quantities.parse(Stream.of("terminating", "usedBy")
+        return Stream.of("terminating", "usedBy")
                 .flatMap(list -> status.path(list).valueStream())
                 .filter(each -> each.path("namespace").asText().equals(member))
                 .findFirst()
-                .map(each -> each.path("used"))
-                .orElse(MissingNode.getInstance()));
+                .map(each -> Quantities.parse(each.path("used")))
+                .orElse(Map.of());
     }
 
     /** "pods 3/200, requests.cpu 1/32". */

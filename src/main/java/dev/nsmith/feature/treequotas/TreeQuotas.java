@@ -34,6 +34,7 @@ import dev.nsmith.kube.model.Resource;
 import dev.nsmith.kube.model.Selection;
 import dev.nsmith.kube.model.Subscription;
 import java.math.BigDecimal;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -122,16 +123,12 @@ public final class TreeQuotas implements Feature {
         Facts facts = draft.facts();
         boolean limited = !over(draft.input().namespace().name(), draft.position(), facts.settings(), facts.inventory())
                 .isEmpty();
-        boolean unsure =
-                !facts.inventory().status(ALL).isKnown() || draft.position().isOrphan();
-        String label = limited
-                ? "true"
-                : !unsure
-                        ? null
-                        : (draft.input().edited().contains(Counter.LABEL)
-                                        ? draft.input().ownBefore()
-                                        : draft.own())
-                                .get(Counter.LABEL);
+        String label = limited ? "true" : null;
+        if (!limited
+                && (!facts.inventory().status(ALL).isKnown() || draft.position().isOrphan())) {
+            boolean edited = draft.input().edited().contains(Counter.LABEL);
+            label = (edited ? draft.input().ownBefore() : draft.own()).get(Counter.LABEL);
+        }
         if (label != null || draft.own().containsKey(Counter.LABEL)) {
             draft.derive(OWNER, Counter.LABEL, label);
         }
@@ -149,18 +146,12 @@ public final class TreeQuotas implements Feature {
     @Override
     public List<RuleResult> results(Plan plan) {
         String name = plan.after().name();
-        return over(
-                        name,
-                        Position.OUTSIDE,
-                        plan.facts().settings(),
-                        plan.facts().inventory())
-                .stream()
-                .flatMap(quota ->
-                        quota
-                                .overBudget()
-                                .map(problem -> RuleResult.failed(name, "TreeQuota/" + quota.name(), problem))
-                                .stream())
-                .toList();
+        List<RuleResult> results = new ArrayList<>();
+        for (TreeQuota quota : in(name, plan.facts())) {
+            quota.overBudget()
+                    .ifPresent(problem -> results.add(RuleResult.failed(name, "TreeQuota/" + quota.name(), problem)));
+        }
+        return results;
     }
 
     /** A move must not take a namespace out of a budget that the requester could not change. */
@@ -213,10 +204,12 @@ public final class TreeQuotas implements Feature {
                 .toList();
     }
 
+    private static List<TreeQuota> in(String name, Facts facts) {
+        return over(name, Position.OUTSIDE, facts.settings(), facts.inventory());
+    }
+
     /** While the TreeQuotas are not known, any namespace may hold one. */
     private static boolean mayHaveOne(String name, Facts facts) {
-        return !facts.inventory().status(ALL).isKnown()
-                || !over(name, Position.OUTSIDE, facts.settings(), facts.inventory())
-                        .isEmpty();
+        return !facts.inventory().status(ALL).isKnown() || !in(name, facts).isEmpty();
     }
 }

@@ -24,7 +24,8 @@ class TreeQuotaTest {
     void aRefusalCountsWhatIsInFlight() {
         TreeBudget budget = new TreeBudget(
                 quota("{requests.cpu: 2, requests.memory: 1Gi}"),
-                List.of(new Holding("a", null, amounts("{requests.cpu: 1500m}"), amounts("{requests.cpu: 400m}"))));
+                List.of(new Holding(
+                        "a", false, null, amounts("{requests.cpu: 1500m}"), amounts("{requests.cpu: 400m}"))));
 
         assertThat(budget.refusal(amounts("{requests.cpu: 100m, pods: 1}"))).isEmpty();
         assertThat(budget.refusal(amounts("{requests.cpu: 101m}")))
@@ -71,6 +72,7 @@ class TreeQuotaTest {
                         Map<String, BigDecimal> use = Map.of(CPU, BigDecimal.valueOf(used[index]));
                         return new Holding(
                                 "" + index,
+                                false,
                                 new Counter("" + index, 1, Set.of(CPU), use, Map.of(CPU, shares[index])),
                                 use,
                                 Map.of());
@@ -83,8 +85,7 @@ class TreeQuotaTest {
 
             transfer.forRequest(all.get(taker), charge);
 
-            transfer.lowered.forEach(
-                    (counter, share) -> shares[Integer.parseInt(counter.namespace())] = share.get(CPU));
+            transfer.lowered.forEach((name, counter) -> shares[Integer.parseInt(name)] = counter.share(CPU));
             shares[taker] = transfer.raised.getOrDefault(CPU, shares[taker]);
             used[taker] +=
                     over.stream().allMatch(budget -> budget.refusal(charge).isEmpty()) ? size : 0;
