@@ -2,9 +2,16 @@ package dev.nsmith.feature.hierarchy;
 
 import dev.nsmith.core.model.Keys;
 import dev.nsmith.core.model.Namespace;
+import dev.nsmith.core.model.Owner;
 import dev.nsmith.core.model.Position;
+import dev.nsmith.core.model.Problem;
+import dev.nsmith.core.model.Reason;
+import dev.nsmith.core.plan.Draft;
 import dev.nsmith.core.plan.Facts;
+import dev.nsmith.core.plan.PlanInput;
+import dev.nsmith.core.plan.Write;
 import dev.nsmith.kube.model.Key;
+import dev.nsmith.kube.model.Text;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -22,6 +29,37 @@ public final class DerivedKeys {
             Set.of(Keys.MEMBER, Keys.ROLE_LABEL, Keys.ROLE, Keys.DEPTH, Keys.DISPLAY_NAME);
 
     private DerivedKeys() {}
+
+    /** Sets them, and strips those that no longer follow. */
+    static void apply(Draft draft) {
+        PlanInput input = draft.input();
+        Position position = draft.position();
+        String name = input.namespace().name();
+        Map<Key, String> derived = of(name, position, draft.facts());
+        draft.own().forEach((key, value) -> {
+            boolean ours = Keys.isTreeLabel(key)
+                    || (isHnsKey(key, value)
+                            && (input.wasInTree() || input.edited().contains(key)));
+            if (ours && !derived.containsKey(key)) {
+                draft.derive(Owner.TREE, key, null);
+            }
+        });
+        bareLabelsFromElsewhere(input.namespace()).forEach(label -> draft.derive(Owner.TREE, label, null));
+        derived.forEach((key, value) -> draft.derive(Owner.TREE, key, value));
+
+        for (Key label : bareLabels(name, position)) {
+            String taken = draft.values().get(label);
+            if (draft.isFreeFor(label, "true")) {
+                draft.write(label, new Write(Write.Cause.DERIVED, Owner.TREE, "true", true));
+            } else if (taken != null && !taken.equals("true")) {
+                draft.report(Problem.of(
+                        Reason.ANCESTOR_LABEL_TAKEN,
+                        label + " keeps its value " + Text.quote(taken) + "; select this subtree by "
+                                + Keys.treeLabel(label.name()).name()));
+            }
+        }
+        position.problem().ifPresent(draft::report);
+    }
 
     public static Map<Key, String> of(String name, Position position, Facts facts) {
         if (!position.isMember()) {
@@ -47,7 +85,7 @@ public final class DerivedKeys {
     }
 
     /** The labels named after a child and each of its ancestors. Unlike the others, they yield to a user's. */
-    public static List<Key> bareLabels(String name, Position position) {
+    private static List<Key> bareLabels(String name, Position position) {
         return position.place() != Position.Place.CHILD
                 ? List.of()
                 : Stream.concat(Stream.of(name), position.ancestors().stream())
@@ -59,7 +97,7 @@ public final class DerivedKeys {
      * The bare labels of a child that HNS labelled, or that was copied from another. No record lists them, but its
      * display name does, and without that they would pass for a user's and outlive a move.
      */
-    public static List<Key> bareLabelsFromElsewhere(Namespace namespace) {
+    private static List<Key> bareLabelsFromElsewhere(Namespace namespace) {
         String path = namespace.get(Keys.DISPLAY_NAME);
         boolean labelledHere = namespace.get(Keys.treeLabel(namespace.name())) != null;
         return path == null || labelledHere || namespace.declaredParent() == null
@@ -71,7 +109,7 @@ public final class DerivedKeys {
     }
 
     /** One of HNS's keys that nsmith derives. The root annotation is the user's. */
-    public static boolean isHnsKey(Key key, String value) {
+    static boolean isHnsKey(Key key, String value) {
         return HNS_KEYS.contains(key) && !(key.equals(Keys.ROLE) && value.equals(Position.ROOT_ROLE));
     }
 

@@ -40,7 +40,7 @@ public final class Hierarchy implements Feature {
 
     @Override
     public void beforeRules(Draft draft) {
-        HierarchyStep.apply(draft);
+        DerivedKeys.apply(draft);
     }
 
     @Override

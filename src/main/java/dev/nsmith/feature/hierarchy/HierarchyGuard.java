@@ -19,10 +19,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Refuses what would break a tree, and what the requester may not do to one. */
-public record HierarchyGuard(NamespaceRequest request, Facts facts, MemoisedLookups lookups) {
+record HierarchyGuard(NamespaceRequest request, Facts facts, MemoisedLookups lookups) {
 
     /** Empty if the request may go on to be planned. */
-    public Optional<Verdict> check() {
+    Optional<Verdict> check() {
         Namespace namespace = request.namespace();
         if (request.isDelete()) {
             return namespace.terminating() || !namespace.showsMembership()
@@ -45,7 +45,7 @@ public record HierarchyGuard(NamespaceRequest request, Facts facts, MemoisedLook
     }
 
     /** For a change of parent that makes orphans: of its children now, or of the namespace itself shortly. */
-    public Optional<String> warning() {
+    Optional<String> warning() {
         Namespace namespace = request.namespace();
         String parent = namespace.declaredParent();
         CachedNamespace joined = parent == null || parent.equals(storedParent())

@@ -23,12 +23,12 @@ import java.util.stream.Stream;
  *
  * @param joining the objects in one namespace that need the pool label
  */
-public record Pools(List<Subnamespace> joining, List<Problem> problems) {
+record Pools(List<Subnamespace> joining, List<Problem> problems) {
     // The spellings of Go's strconv.ParseBool, which HNS uses.
     private static final Set<String> TRUE = Set.of("1", "t", "T", "true", "True", "TRUE");
     private static final Set<String> FALSE = Set.of("", "0", "f", "F", "false", "False", "FALSE");
 
-    public static Pools in(String namespace, Position position, Inventory inventory) {
+    static Pools in(String namespace, Position position, Inventory inventory) {
         List<Subnamespace> held = inventory
                 .in(Subnamespace.ALL, namespace)
                 .sorted(Comparator.comparing(Subnamespace::name))
@@ -50,13 +50,9 @@ public record Pools(List<Subnamespace> joining, List<Problem> problems) {
 
     /** The objects are HNS's, and get no mark. */
     Desired desired() {
-        return new Desired(
-                List.of(),
-                Set.of(),
-                Stream.concat(
-                                problems.stream().map(problem -> new ObjectAction.Report(Owner.TREE, problem)),
-                                joining.stream().map(Pools::join))
-                        .toList());
+        Stream<ObjectAction> reports = problems.stream().map(problem -> new ObjectAction.Report(Owner.TREE, problem));
+        Stream<ObjectAction> joins = joining.stream().map(Pools::join);
+        return new Desired(List.of(), Set.of(), Stream.concat(reports, joins).toList());
     }
 
     private static ObjectAction join(Subnamespace child) {
@@ -67,13 +63,9 @@ public record Pools(List<Subnamespace> joining, List<Problem> problems) {
                 .put(Subnamespace.POOL_LABEL, "true");
         ObjectChange change = new ObjectChange(
                 ObjectChange.Action.UPDATE, Subnamespace.KIND, child.namespace(), child.name(), "resource pool");
+        Resource resource = new Resource(Subnamespace.KIND, Subnamespace.PLURAL, true);
         return new ObjectAction.Write(
-                ObjectAction.Verb.PATCH,
-                Owner.TREE,
-                new Resource(Subnamespace.KIND, Subnamespace.PLURAL, true),
-                change,
-                MissingNode.getInstance(),
-                patch);
+                ObjectAction.Verb.PATCH, Owner.TREE, resource, change, MissingNode.getInstance(), patch);
     }
 
     /** Looks further up past objects that are about to join, so that one pass reaches the bottom. */

@@ -12,13 +12,13 @@ import org.jspecify.annotations.Nullable;
  *
  * @param name what a rule calls it: {@code System} or {@code Default} if Rancher labels it so, or its display name
  */
-public record Project(ProjectId id, String name, boolean builtIn) {
-    public static final Kind KIND = Kind.of("management.cattle.io/v3", "Project");
+record Project(ProjectId id, String name, boolean builtIn) {
+    static final Kind KIND = Kind.of("management.cattle.io/v3", "Project");
     static final String SYSTEM = "System";
     static final String DEFAULT = "Default";
 
     /** Null for one that is being deleted, or whose id no namespace could carry. */
-    public static @Nullable Project from(JsonNode object) {
+    static @Nullable Project from(JsonNode object) {
         JsonNode metadata = object.path("metadata");
         ProjectId id = ProjectId.parse(metadata.path("namespace").asText() + ":"
                 + metadata.path("name").asText());

@@ -120,12 +120,9 @@ public final class Rancher implements Feature {
                             "project " + Text.quote(name)
                                     + " is the tenant's choice; someone who may manage it must update the namespace, or run nsmith backfill"));
         } else {
-            draft.write(
-                    ProjectId.ANNOTATION,
-                    new Write(Write.Cause.PROJECT, owner, found.get(0).toString(), false));
-            draft.write(
-                    ProjectId.LABEL,
-                    new Write(Write.Cause.PROJECT, owner, found.get(0).project(), false));
+            ProjectId id = found.get(0);
+            draft.write(ProjectId.ANNOTATION, new Write(Write.Cause.PROJECT, owner, id.toString(), false));
+            draft.write(ProjectId.LABEL, new Write(Write.Cause.PROJECT, owner, id.project(), false));
         }
     }
 

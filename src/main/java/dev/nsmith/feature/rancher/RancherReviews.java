@@ -14,8 +14,8 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** The access reviews that Rancher's webhook makes. It takes our patch for the requester's own doing. */
-public final class RancherReviews {
-    public static final List<Key> POD_SECURITY_LABELS = Stream.of("enforce", "audit", "warn")
+final class RancherReviews {
+    private static final List<Key> POD_SECURITY_LABELS = Stream.of("enforce", "audit", "warn")
             .flatMap(mode -> Stream.of(mode, mode + "-version"))
             .map(name -> Key.label("pod-security.kubernetes.io/" + name))
             .toList();
@@ -42,11 +42,11 @@ public final class RancherReviews {
                         labels, "Rancher would not let you set the pod-security labels; nsmith sets them shortly"));
     }
 
-    public static ResourceAttributes toAssign(Namespace assigned) {
+    static ResourceAttributes toAssign(Namespace assigned) {
         return access("manage-namespaces", "", projectOf(assigned).project());
     }
 
-    public static ResourceAttributes toSetPodSecurity(Namespace namespace) {
+    static ResourceAttributes toSetPodSecurity(Namespace namespace) {
         ProjectId id = projectOf(namespace);
         return access("updatepsa", id.cluster(), id.project());
     }

@@ -10,7 +10,7 @@ import dev.nsmith.core.plan.Write;
 import dev.nsmith.kube.model.Key;
 import org.junit.jupiter.api.Test;
 
-class HierarchyStepTest {
+class DerivedKeysTest {
     private final World world =
             new World().store("corp", "@dana.hns.io/role=root").store("lab", "@dana.hns.io/role=root");
 
