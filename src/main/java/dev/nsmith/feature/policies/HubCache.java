@@ -16,11 +16,9 @@ import dev.nsmith.kube.model.Shape;
 import dev.nsmith.kube.model.Subscription;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
@@ -96,7 +94,7 @@ final class HubCache implements Hub, Subscription {
 
     @Override
     public @Nullable Policy policy(Ref ref) {
-        return known(policies).get(ref.namespace(), ref.name());
+        return get(policies, ref);
     }
 
     @Override
@@ -126,41 +124,34 @@ final class HubCache implements Hub, Subscription {
 
     @Override
     public @Nullable PolicySet set(Ref ref) {
-        return known(sets).get(ref.namespace(), ref.name());
+        return get(sets, ref);
     }
 
     @Override
     public Optional<List<Decisions>> decisionsOf(PlacementRef placement) {
-        Ref ref = placement.ref();
-        return placement.isRule()
-                ? Optional.ofNullable(known(rules).get(ref.namespace(), ref.name()))
-                        .map(List::of)
-                : Optional.ofNullable(known(placements).get(ref.namespace(), ref.name()))
-                        .map(unused ->
-                                find(decisions, decisionsByPlacement, placement).toList());
+        if (placement.isRule()) {
+            return Optional.ofNullable(get(rules, placement.ref())).map(List::of);
+        }
+        return Optional.ofNullable(get(placements, placement.ref())).map(unused -> listedBy(placement));
     }
 
     @Override
     public Duration unsettledFor(PlacementRef placement) {
-        Ref ref = placement.ref();
-        Placement known = placement.isRule() ? null : known(placements).get(ref.namespace(), ref.name());
+        Placement known = placement.isRule() ? null : get(placements, placement.ref());
         if (known == null) {
             return Duration.ZERO;
         }
-        List<Decisions> listed =
-                find(decisions, decisionsByPlacement, placement).toList();
-        Instant now = Instant.now();
-        Instant since = sightings.merge(
-                        ref,
-                        new Sighting(Set.copyOf(listed), now),
-                        (old, next) -> old.decisions.equals(next.decisions) ? old : next)
-                .since;
-        return Collections.max(List.of(Duration.ZERO, Duration.between(now, since.plus(known.settlingTime(listed)))));
+        List<Decisions> listed = listedBy(placement);
+        Sighting now = new Sighting(Set.copyOf(listed), Instant.now());
+        Sighting first =
+                sightings.merge(known.ref(), now, (old, next) -> old.decisions.equals(next.decisions) ? old : next);
+        Duration left = Duration.between(now.since, first.since.plus(known.settlingTime(listed)));
+        return left.isNegative() ? Duration.ZERO : left;
     }
 
     @Override
     public boolean isManagedCluster(String name) {
-        return known(managedClusters).get("", name) != null;
+        return get(managedClusters, new Ref("", name)) != null;
     }
 
     /** From the last known state: acting on it can at worst send a write that the server refuses. */
@@ -196,8 +187,8 @@ final class HubCache implements Hub, Subscription {
         return rootsBySetDependency.find(set.toString()).map(Policy::ref);
     }
 
-    Stream<Policy> policiesIn(String namespace) {
-        return policiesByNamespace.find(namespace);
+    Stream<Ref> policiesIn(String namespace) {
+        return policiesByNamespace.find(namespace).map(Policy::ref);
     }
 
     /** Every Policy that is no replica of anything, and every root that a replica names, existing or not. */
@@ -224,12 +215,16 @@ final class HubCache implements Hub, Subscription {
 
     KindUnavailableException unreadable(Watch<?> watch) {
         return new KindUnavailableException(
-                Objects.requireNonNull(kinds.get(watch)), watch.trouble(), watch.status() == CacheStatus.FORBIDDEN);
+                requireNonNull(kinds.get(watch)), watch.trouble(), watch.status() == CacheStatus.FORBIDDEN);
     }
 
     @Override
     public void close() {
         watches().forEach(Watch::close);
+    }
+
+    private List<Decisions> listedBy(PlacementRef placement) {
+        return find(decisions, decisionsByPlacement, placement).toList();
     }
 
     private <T> Watch<T> watch(Cluster cluster, Kind kind, Function<JsonNode, @Nullable T> parser) {
@@ -248,9 +243,9 @@ final class HubCache implements Hub, Subscription {
         return index.find(term.toString());
     }
 
-    private <T> Store<T> known(Watch<T> watch) {
+    private <T> @Nullable T get(Watch<T> watch, Ref ref) {
         requireKnown(watch);
-        return watch.store();
+        return watch.store().get(ref.namespace(), ref.name());
     }
 
     private void requireKnown(Watch<?> watch) {

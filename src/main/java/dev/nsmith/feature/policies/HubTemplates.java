@@ -3,7 +3,6 @@ package dev.nsmith.feature.policies;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /** nsmith does not evaluate hub templates. It marks them, so that a cluster's agent never applies the raw text. */
 final class HubTemplates {
@@ -19,33 +18,31 @@ final class HubTemplates {
     }
 
     static boolean areUsed(Root root) {
-        return !areDisabled(root) && definitionsOf(root.content().spec()).anyMatch(HubTemplates::hasHubText);
+        return !areDisabled(root) && !withHubText(root.content().spec()).isEmpty();
     }
 
     /** Changes the spec in place. */
     static void mark(JsonNode spec) {
-        definitionsOf(spec)
-                .filter(HubTemplates::hasHubText)
-                .forEach(definition -> definition
-                        .withObject("/metadata/annotations", JsonNode.OverwriteMode.ALL, false)
-                        .put(ERROR, "nsmith does not evaluate hub templates"));
+        for (JsonNode definition : withHubText(spec)) {
+            definition
+                    .withObject("/metadata/annotations", JsonNode.OverwriteMode.ALL, false)
+                    .put(ERROR, "nsmith does not evaluate hub templates");
+        }
     }
 
     /** Whether a replica's spec has a template that can be in force, and no raw text that an agent would apply. */
     static boolean lookResolved(JsonNode spec) {
-        List<JsonNode> raw =
-                definitionsOf(spec).filter(HubTemplates::hasHubText).toList();
+        List<JsonNode> raw = withHubText(spec);
         return raw.size() < spec.path(Ocm.TEMPLATES).size()
                 && raw.stream()
-                        .allMatch(definition ->
-                                definition.at("/metadata/annotations").has(ERROR));
+                        .allMatch(each -> each.at("/metadata/annotations").has(ERROR));
     }
 
-    private static Stream<JsonNode> definitionsOf(JsonNode spec) {
-        return spec.path(Ocm.TEMPLATES).valueStream().map(template -> template.path("objectDefinition"));
-    }
-
-    private static boolean hasHubText(JsonNode definition) {
-        return definition.toString().contains("{{hub");
+    private static List<JsonNode> withHubText(JsonNode spec) {
+        return spec.path(Ocm.TEMPLATES)
+                .valueStream()
+                .map(template -> template.path("objectDefinition"))
+                .filter(definition -> definition.toString().contains("{{hub"))
+                .toList();
     }
 }

@@ -23,12 +23,12 @@ record Placement(Ref ref, boolean grouped, int selected) {
 
     static Placement from(JsonNode object) {
         JsonNode strategy = object.at("/spec/decisionStrategy/groupStrategy");
+        String size = strategy.path("clustersPerDecisionGroup").asText("");
+        boolean grouped = !strategy.path("decisionGroups").isEmpty()
+                || !List.of("", "0", "100%").contains(size);
         return new Placement(
                 Ref.of(object),
-                !strategy.path("decisionGroups").isEmpty()
-                        || !List.of("", "0", "100%")
-                                .contains(strategy.path("clustersPerDecisionGroup")
-                                        .asText("")),
+                grouped,
                 object.at("/status/numberOfSelectedClusters").asInt());
     }
 

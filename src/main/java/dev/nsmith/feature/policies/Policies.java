@@ -17,15 +17,11 @@ public final class Policies implements Feature {
 
     @Override
     public List<Subscription> leaderJobs(Engine engine, Sync sync) {
-        return List.of(PolicyController.start(
-                sync.cluster(),
-                engine.metrics(),
-                engine.caches().namespaceWatch(),
-                engine.caches().settings()));
+        return List.of(new PolicyController(engine, sync.cluster()));
     }
 
     @Override
     public Optional<Sweep.Reader> sweep() {
-        return Optional.of(PolicyPass::read);
+        return Optional.of(PolicyPass::new);
     }
 }

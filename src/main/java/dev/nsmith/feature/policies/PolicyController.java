@@ -1,12 +1,11 @@
 package dev.nsmith.feature.policies;
 
 import dev.nsmith.core.model.CachedNamespace;
-import dev.nsmith.core.plan.Settings;
 import dev.nsmith.engine.Contention;
 import dev.nsmith.engine.Metrics;
+import dev.nsmith.engine.plugin.Engine;
 import dev.nsmith.kube.ApiException;
 import dev.nsmith.kube.Cluster;
-import dev.nsmith.kube.Watch;
 import dev.nsmith.kube.WorkQueue;
 import dev.nsmith.kube.model.Subscription;
 import java.time.Clock;
@@ -22,7 +21,7 @@ import org.slf4j.LoggerFactory;
  * Keeps replicas and root statuses current. A change queues the roots that it can affect, and a root queues a request
  * for each replica that differs from what it should be. Each step looks at the present state, not at the event.
  */
-public final class PolicyController {
+final class PolicyController implements Subscription {
     private static final Logger LOG = LoggerFactory.getLogger(PolicyController.class);
     private static final int WRITERS = 4;
     /** Objects that are applied together arrive on separate watches; this lets them be judged together. */
@@ -38,44 +37,41 @@ public final class PolicyController {
     private final WorkQueue<Ref> roots;
     private final WorkQueue<Ref> requests;
     private final WorkQueue<Ref> statuses;
+    private final PolicyTriggers triggers;
 
-    private PolicyController(Cluster cluster, Metrics metrics, HubCache hub) {
-        this.hub = hub;
+    /** Returns at once. The namespace watch stays the engine's. */
+    PolicyController(Engine engine, Cluster cluster) {
+        Metrics metrics = engine.metrics();
+        this.hub = new HubCache(
+                cluster, engine.caches().namespaceWatch(), engine.caches().settings());
         this.status = new PolicyStatusWriter(cluster, metrics, hub);
         this.writer = new ReplicaWriter(cluster, hub, status);
-
         this.contention = new Contention(Clock.systemUTC(), metrics);
         this.roots = new WorkQueue<>("policy-roots", 1, metrics, whenReadable(this::fanOut));
         this.requests = new WorkQueue<>("policy-replicas", WRITERS, metrics, whenReadable(this::answer));
         this.statuses = new WorkQueue<>("policy-status", 1, metrics, whenReadable(status::refresh));
+        this.triggers = new PolicyTriggers(hub, status, this);
     }
 
-    /** Returns at once. Closing the result stops all that this started; the namespace watch stays the caller's. */
-    public static Subscription start(
-            Cluster cluster, Metrics metrics, Watch<CachedNamespace> namespaces, Settings settings) {
-        return new PolicyController(cluster, metrics, new HubCache(cluster, namespaces, settings)).listen();
+    /** To compare all of this root's replicas with what it wants, and refresh its status. */
+    void queueRoot(Ref root) {
+        writer.deletionCheck.changed(root);
+        roots.addAfter(root, SETTLE);
+        queueStatus(root);
     }
 
-    private Subscription listen() {
-        PolicyTriggers triggers = new PolicyTriggers(hub, status, new PolicyTriggers.Work() {
-            @Override
-            public void root(Ref root) {
-                writer.deletionCheck.changed(root);
-                roots.addAfter(root, SETTLE);
-                report(root);
-            }
+    void queueReplica(Ref slot) {
+        requests.addAfter(slot, SETTLE);
+    }
 
-            @Override
-            public void replica(Ref slot) {
-                requests.addAfter(slot, SETTLE);
-            }
+    /** To refresh only this Policy's status and warnings. */
+    void queueStatus(Ref policy) {
+        statuses.addAfter(policy, STATUS_BATCH);
+    }
 
-            @Override
-            public void report(Ref policy) {
-                statuses.addAfter(policy, STATUS_BATCH);
-            }
-        });
-        return () -> List.of(triggers, roots, requests, statuses, status, hub).forEach(Subscription::close);
+    @Override
+    public void close() {
+        List.of(triggers, roots, requests, statuses, status, hub).forEach(Subscription::close);
     }
 
     private void fanOut(Ref root) {
@@ -118,7 +114,7 @@ public final class PolicyController {
     private void noteObstacle(Ref slot, @Nullable String why) {
         Ref root = slot.root().orElseThrow();
         if (status.noteObstacle(root, slot.namespace(), why)) {
-            statuses.addAfter(root, STATUS_BATCH);
+            queueStatus(root);
         }
     }
 

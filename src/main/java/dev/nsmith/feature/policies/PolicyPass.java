@@ -14,12 +14,16 @@ import dev.nsmith.kube.Watch;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One pass over every Policy, for {@code plan} and {@code backfill}. It decides and writes as {@link PolicyController} does. */
-public final class PolicyPass implements Sweep {
+final class PolicyPass implements Sweep {
     private static final Logger LOG = LoggerFactory.getLogger(PolicyPass.class);
 
     private static final int STATUS_WRITERS = 4;
@@ -28,31 +32,23 @@ public final class PolicyPass implements Sweep {
     private final HubCache hub;
     private final PolicyStatusWriter status;
     private final ReplicaWriter writer;
-    private final List<ObjectChange> changes = new ArrayList<>();
-    private final List<Problem> problems = new ArrayList<>();
+    private final SortedMap<Ref, ObjectChange> changes = new TreeMap<>();
+    private final Set<Problem> problems = new LinkedHashSet<>();
     private final List<Ref> judged = new ArrayList<>();
 
-    private PolicyPass(Cluster cluster, Metrics metrics, HubCache hub) {
-
+    PolicyPass(Cluster cluster, Metrics metrics, Watch<CachedNamespace> namespaces, Settings settings) {
         this.metrics = metrics;
-        this.hub = hub;
+        this.hub = new HubCache(cluster, namespaces, settings);
         this.status = new PolicyStatusWriter(cluster, metrics, hub);
         this.writer = new ReplicaWriter(cluster, hub, status);
-    }
-
-    public static PolicyPass read(
-            Cluster cluster, Metrics metrics, Watch<CachedNamespace> namespaces, Settings settings) {
-        HubCache hub = new HubCache(cluster, namespaces, settings);
         namespaces.awaitFirstAttempt();
         hub.watches().forEach(Watch::awaitFirstAttempt);
-        PolicyPass pass = new PolicyPass(cluster, metrics, hub);
-        pass.survey();
-        return pass;
+        survey();
     }
 
     @Override
     public List<ObjectChange> changes() {
-        return List.copyOf(changes);
+        return List.copyOf(changes.values());
     }
 
     @Override
@@ -99,14 +95,14 @@ public final class PolicyPass implements Sweep {
                 .sorted(Comparator.comparing(Binding::ref))
                 .forEach(binding -> binding.problem()
                         .ifPresent(message -> note(PolicyStatusWriter.subject(binding) + ": " + message)));
-        changes.sort(Comparator.comparing(ObjectChange::namespace).thenComparing(ObjectChange::name));
     }
 
     private void judge(Ref root) {
         try {
             new Propagation(root, hub)
                     .changes()
-                    .forEach((slot, action) -> changes.add(
+                    .forEach((slot, action) -> changes.put(
+                            slot,
                             new ObjectChange(action, Ocm.POLICY, slot.namespace(), slot.name(), "policy " + root)));
             Policy policy = hub.policy(root);
             if (policy != null) {
@@ -114,9 +110,7 @@ public final class PolicyPass implements Sweep {
                 judged.add(root);
             }
         } catch (KindUnavailableException e) {
-            if (problems.stream().noneMatch(problem -> problem.message().equals(e.getMessage()))) {
-                note(e.getMessage());
-            }
+            note(e.getMessage());
         }
     }
 

@@ -5,6 +5,7 @@ import dev.nsmith.kube.Watch;
 import dev.nsmith.kube.model.Subscription;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -12,25 +13,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns each change on the hub into the roots and replicas that it can affect. Only queues work. */
 final class PolicyTriggers implements Subscription {
-    interface Work {
-        /** Compare all of this root's replicas with what it wants, and refresh its status. */
-        void root(Ref root);
-
-        void replica(Ref slot);
-
-        /** Refresh only this Policy's status and warnings. */
-        void report(Ref policy);
-    }
-
     private final HubCache hub;
     private final PolicyStatusWriter status;
-    private final Work work;
+    private final PolicyController controller;
     private final List<Subscription> listeners = new ArrayList<>();
 
-    PolicyTriggers(HubCache hub, PolicyStatusWriter status, Work work) {
+    PolicyTriggers(HubCache hub, PolicyStatusWriter status, PolicyController controller) {
         this.hub = hub;
         this.status = status;
-        this.work = work;
+        this.controller = controller;
 
         listeners.add(hub.policies.store().listen(this::policyChanged));
         listeners.add(hub.bindings.store().listen(this::bindingChanged));
@@ -40,11 +31,7 @@ final class PolicyTriggers implements Subscription {
         affects(hub.rules, rule -> hub.rootsPlacedBy(rule.placement()));
         affects(hub.decisions, decision -> hub.rootsPlacedBy(decision.placement()));
         affects(hub.placements, placement -> hub.rootsPlacedBy(new PlacementRef(Ocm.PLACEMENT, placement.ref())));
-        listeners.add(hub.managedClusters
-                .store()
-                .listen((before, after) -> both(before, after)
-                        .flatMap(managed -> hub.policiesIn(managed.name()))
-                        .forEach(policy -> touched(policy.ref()))));
+        listeners.add(hub.managedClusters.store().listen(this::clusterChanged));
 
         // Whatever was put off because a kind could not be read is taken up here.
         hub.watches().forEach(watch -> listeners.add(watch.onStatusChange(this::everything)));
@@ -59,14 +46,16 @@ final class PolicyTriggers implements Subscription {
 
     private void everything() {
         if (hub.hasStarted()) {
-            hub.allRoots().forEach(work::root);
+            hub.allRoots().forEach(controller::queueRoot);
             hub.bindings.store().all().forEach(status::refresh);
         }
     }
 
     private <T> void affects(Watch<T> watch, Function<T, Stream<Ref>> roots) {
         listeners.add(watch.store()
-                .listen((before, after) -> both(before, after).flatMap(roots).forEach(work::root)));
+                .listen((before, after) -> Stream.concat(Stream.ofNullable(before), Stream.ofNullable(after))
+                        .flatMap(roots)
+                        .forEach(controller::queueRoot)));
     }
 
     private void policyChanged(@Nullable Policy before, @Nullable Policy after) {
@@ -77,12 +66,12 @@ final class PolicyTriggers implements Subscription {
         if (!hub.policies.status().isKnown()) {
             return;
         }
-        Ref ref = both(before, after).findFirst().orElseThrow().ref();
+        Ref ref = either(before, after).ref();
         boolean sameContent = before instanceof Root was
                 && after instanceof Root now
                 && was.content().equals(now.content());
         if (!sameContent && (before instanceof Root || after instanceof Root)) {
-            work.root(ref);
+            controller.queueRoot(ref);
         }
         touched(ref);
     }
@@ -90,11 +79,11 @@ final class PolicyTriggers implements Subscription {
     private void touched(Ref policy) {
         Optional<Ref> root = policy.root();
         if (root.isPresent()) {
-            work.replica(policy);
-            work.report(root.get());
+            controller.queueReplica(policy);
+            controller.queueStatus(root.get());
         }
         if (root.isEmpty() || hub.policies.store().get(policy.namespace(), policy.name()) instanceof Root) {
-            work.report(policy);
+            controller.queueStatus(policy);
         }
     }
 
@@ -106,15 +95,19 @@ final class PolicyTriggers implements Subscription {
         }
     }
 
+    private void clusterChanged(@Nullable Ref before, @Nullable Ref after) {
+        hub.policiesIn(either(before, after).name()).forEach(this::touched);
+    }
+
     private void namespaceChanged(@Nullable CachedNamespace before, @Nullable CachedNamespace after) {
         if (before == null || after == null || before.terminating() != after.terminating()) {
-            String name = both(before, after).findFirst().orElseThrow().name();
-            hub.rootsPlacedOn(name).forEach(work::root);
-            hub.policiesIn(name).forEach(policy -> touched(policy.ref()));
+            String name = either(before, after).name();
+            hub.rootsPlacedOn(name).forEach(controller::queueRoot);
+            hub.policiesIn(name).forEach(this::touched);
         }
     }
 
-    private static <T> Stream<T> both(@Nullable T before, @Nullable T after) {
-        return Stream.concat(Stream.ofNullable(before), Stream.ofNullable(after));
+    private static <T> T either(@Nullable T before, @Nullable T after) {
+        return Objects.requireNonNull(after == null ? before : after);
     }
 }

@@ -49,16 +49,14 @@ final class Propagation {
         if (faulty || existing instanceof Root || hub.namespace(cluster) != Hub.NamespaceState.OPEN) {
             return Optional.empty();
         }
-        Optional<Placing.Target> target = target(cluster);
+        Optional<String> override = overrideFor(cluster);
         if (!(existing instanceof Replica replica)) {
-            return target.map(unused -> Action.CREATE);
+            return override.map(unused -> Action.CREATE);
         }
-        if (target.isEmpty()) {
+        if (override.isEmpty()) {
             return mayDelete(replica) ? Optional.of(Action.DELETE) : Optional.empty();
         }
-        return source().blueprint.matches(replica, target.get().override())
-                ? Optional.empty()
-                : Optional.of(Action.UPDATE);
+        return blueprint().matches(replica, override.get()) ? Optional.empty() : Optional.of(Action.UPDATE);
     }
 
     /** How long to put off a write that would take away what a placement may be about to give the cluster again. */
@@ -66,14 +64,13 @@ final class Propagation {
         if (source == null || !(existing instanceof Replica replica)) {
             return Duration.ZERO;
         }
-        boolean unselected = target(cluster).isEmpty();
+        boolean unselected = overrideFor(cluster).isEmpty();
         return source.placing.routes().stream()
                 .filter(route -> !route.reaches(cluster) && !route.excluded().contains(cluster))
                 .filter(route -> unselected
                         ? !route.binding().restricted()
                         : !route.binding().override().isEmpty()
-                                && source().blueprint
-                                        .matches(replica, route.binding().override()))
+                                && blueprint().matches(replica, route.binding().override()))
                 .map(route -> hub.unsettledFor(route.binding().placement()))
                 .max(Comparator.naturalOrder())
                 .orElse(Duration.ZERO);
@@ -81,17 +78,18 @@ final class Propagation {
 
     /** What the cluster's replica should say; empty if there should be none. */
     Optional<Fingerprint> wanted(String cluster) {
-        return target(cluster).map(target -> source().blueprint.fingerprint(target.override()));
+        return overrideFor(cluster).map(override -> blueprint().fingerprint(override));
     }
 
     /** What to store for {@code CREATE}. */
     ObjectNode replica(String cluster) {
-        return source().blueprint.replica(cluster, overrideFor(cluster));
+        return blueprint().replica(cluster, overrideFor(cluster).orElseThrow());
     }
 
     /** What to store for {@code UPDATE}. */
     ObjectNode repaired(ObjectNode stored) {
-        return source().blueprint.repaired(stored, overrideFor(Ref.of(stored).namespace()));
+        return blueprint()
+                .repaired(stored, overrideFor(Ref.of(stored).namespace()).orElseThrow());
     }
 
     /** Outside a cluster's namespace, a replica that we did not create may come from a hub that manages this one. */
@@ -101,15 +99,14 @@ final class Propagation {
                 && (replica.createdByUs() || hub.isManagedCluster(replica.ref().namespace()));
     }
 
-    private String overrideFor(String cluster) {
-        return target(cluster).orElseThrow().override();
+    /** Absent if the cluster gets no replica. */
+    private Optional<String> overrideFor(String cluster) {
+        return source == null
+                ? Optional.empty()
+                : source.placing.target(cluster).map(Placing.Target::override);
     }
 
-    private Optional<Placing.Target> target(String cluster) {
-        return source == null ? Optional.empty() : source.placing.target(cluster);
-    }
-
-    private Source source() {
-        return Objects.requireNonNull(source);
+    private Blueprint blueprint() {
+        return Objects.requireNonNull(source).blueprint;
     }
 }

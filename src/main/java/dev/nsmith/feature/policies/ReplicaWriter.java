@@ -29,19 +29,22 @@ final class ReplicaWriter {
     boolean sync(Ref slot) {
         Ref root = slot.root().orElseThrow();
         Propagation propagation = new Propagation(root, hub);
-        Optional<Action> done = propagation
-                .action(slot.namespace(), hub.policy(slot))
-                .flatMap(action -> {
-                    if (action == Action.CREATE) {
-                        cluster.create(hub.policyResource(), propagation.replica(slot.namespace()));
-                        return Optional.of(action);
-                    }
-                    // If it is gone already, its deletion is on the way through the watch and makes a new request.
-                    return cluster.get(hub.policyResource(), slot.namespace(), slot.name())
-                            .flatMap(stored -> change(root, stored));
-                });
-        done.ifPresent(action -> wrote(root, slot, action));
-        return done.isPresent();
+        Action action = propagation.action(slot.namespace(), hub.policy(slot)).orElse(null);
+        if (action == Action.CREATE) {
+            cluster.create(hub.policyResource(), propagation.replica(slot.namespace()));
+        } else if (action != null) {
+            // If it is gone already, its deletion is on the way through the watch and makes a new request.
+            action = cluster.get(hub.policyResource(), slot.namespace(), slot.name())
+                    .flatMap(stored -> change(root, stored))
+                    .orElse(null);
+        }
+        if (action != null) {
+            LOG.info("policy {}: {}d the replica in {}", root, action, slot.namespace());
+            if (hub.policy(root) instanceof Root existing) {
+                status.wrote(existing, slot.namespace(), action);
+            }
+        }
+        return action != null;
     }
 
     /** Decides again, on the version that the write is conditional on. */
@@ -65,12 +68,5 @@ final class ReplicaWriter {
             }
         });
         return needed;
-    }
-
-    private void wrote(Ref root, Ref slot, Action action) {
-        LOG.info("policy {}: {}d the replica in {}", root, action, slot.namespace());
-        if (hub.policy(root) instanceof Root existing) {
-            status.wrote(existing, slot.namespace(), action);
-        }
     }
 }

@@ -21,21 +21,23 @@ record Root(Ref ref, String uid, long generation, Content content, String status
     /** What replicas are made from. Nothing may change the tree. */
     record Content(Map<String, String> labels, Map<String, String> annotations, JsonNode spec) {
         static final Content TOO_LARGE = new Content(Map.of(), Map.of(), TextNode.valueOf("too large"));
+
+        static Content of(JsonNode object) {
+            JsonNode labels = object.at("/metadata/labels");
+            Map<String, String> annotations = Json.stringMap(object.at("/metadata/annotations"));
+            annotations.remove(Ocm.LAST_APPLIED);
+            JsonNode spec = object.path("spec");
+            long weight = TreeReader.weightOf(spec) + TreeReader.weightOf(Json.tree(List.of(labels, annotations)));
+            return weight > MAX_WEIGHT ? TOO_LARGE : new Content(Json.stringMap(labels), annotations, spec);
+        }
     }
 
     static Root from(JsonNode object) {
-        JsonNode metadata = object.path("metadata");
-        Map<String, String> annotations = Json.stringMap(metadata.path("annotations"));
-        annotations.remove(Ocm.LAST_APPLIED);
         return new Root(
                 Ref.of(object),
-                metadata.path("uid").asText(),
-                metadata.path("generation").asLong(),
-                TreeReader.weightOf(object.path("spec"))
-                                        + TreeReader.weightOf(Json.tree(List.of(metadata.path("labels"), annotations)))
-                                > MAX_WEIGHT
-                        ? Content.TOO_LARGE
-                        : new Content(Json.stringMap(metadata.path("labels")), annotations, object.path("spec")),
+                object.at("/metadata/uid").asText(),
+                object.at("/metadata/generation").asLong(),
+                Content.of(object),
                 RootStatus.digest(object.path("status")));
     }
 

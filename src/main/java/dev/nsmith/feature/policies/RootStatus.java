@@ -69,9 +69,9 @@ final class RootStatus {
         if (!route.set().isEmpty()) {
             placed.put("policySet", route.set());
         }
-        route.excluded()
-                .forEach(cluster ->
-                        placed.withArrayProperty("exclusions").addObject().put("clusterName", cluster));
+        for (String cluster : route.excluded()) {
+            placed.withArrayProperty("exclusions").addObject().put("clusterName", cluster);
+        }
         return placed;
     }
 
@@ -80,10 +80,9 @@ final class RootStatus {
         if (!report.isEmpty()) {
             reported.put("compliant", report);
         }
-        target.remainingBindings()
-                .forEach(binding -> reported.withArrayProperty("remainingBindings")
-                        .addObject()
-                        .put("placementBinding", binding));
+        for (String binding : target.remainingBindings()) {
+            reported.withArrayProperty("remainingBindings").addObject().put("placementBinding", binding);
+        }
         return reported;
     }
 }
