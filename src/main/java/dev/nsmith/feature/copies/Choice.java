@@ -50,6 +50,14 @@ final class Choice {
         DesiredObject.Id id() {
             return new DesiredObject.Id(copy.kind(), original.name());
         }
+
+        Kept fromItsOrigin() {
+            return new Kept(id(), original.namespace());
+        }
+
+        Kept unchanged() {
+            return new Kept(id(), original.namespace(), original.digest().digest());
+        }
     }
 
     private final Plan plan;
@@ -87,7 +95,7 @@ final class Choice {
                     .filter(copy -> DesiredObject.effectOf(copy.kind(), "any") == DesiredObject.Effect.GRANTS
                             && !(rightsGo && DesiredObject.givesRights(copy.kind())))
                     .flatMap(copy ->
-                            keepWhileShared(copy, plan.facts().settings().hasTrees()))
+                            keepWhileShared(rule, copy, plan.facts().settings().hasTrees()))
                     .filter(each -> !objects.containsKey(each.id()))
                     .forEach(kept::add);
         }
@@ -116,7 +124,7 @@ final class Choice {
         if (copy.isOneObject()) {
             reserved.add(copy.id());
         } else if (copy.fromAncestors() && sources.isEmpty() && plan.after().declaredParent() != null) {
-            keepWhileShared(copy, plan.position().isOrphan()).forEach(kept::add);
+            keepWhileShared(rule, copy, plan.position().isOrphan()).forEach(kept::add);
         }
         if (sources.isEmpty()) {
             return;
@@ -149,49 +157,41 @@ final class Choice {
                     Reason.SOURCE_MISSING,
                     "cannot copy " + copy + ": it is not there, or is itself a copy or a ServiceAccount's token");
         }
-        for (int i = 0; i < sources.size(); i++) {
-            for (Original original : inventory.in(copy, sources.get(i)).toList()) {
-                Offer offer = new Offer(
+        offersOf(rule, copy, sources).forEach(offer -> {
+            if (offer.original.targets().unreadable().isEmpty()) {
+                offers.merge(offer.id(), offer, (earlier, later) -> earlier.height > later.height ? earlier : later);
+            } else {
+                unreadable.add(offer);
+            }
+        });
+    }
+
+    /** What those namespaces, nearest first, share with this one, or may share with it. */
+    private Stream<Offer> offersOf(Rule rule, Copy copy, List<String> sources) {
+        int named = copy.isOneObject() ? Integer.MAX_VALUE : Integer.MAX_VALUE - 1;
+        return sources.stream()
+                .flatMap(namespace -> inventory.in(copy, namespace))
+                .filter(original -> original.targets().mayInclude(plan.after(), plan.position()))
+                .map(original -> new Offer(
                         rule,
                         copy,
                         original,
-                        copy.fromAncestors() ? i + 1 : Integer.MAX_VALUE - (copy.isOneObject() ? 0 : 1));
-                if (!original.targets().unreadable().isEmpty()) {
-                    unreadable.add(offer);
-                } else if (original.targets().include(plan.after(), plan.position())) {
-                    offers.merge(
-                            offer.id(), offer, (earlier, later) -> earlier.height > later.height ? earlier : later);
-                }
-            }
-        }
+                        copy.fromAncestors() ? sources.indexOf(original.namespace()) + 1 : named));
     }
 
     /**
      * For an orphan, and for a rule that no longer matches. Neither gets anything new. The copies stay, but a Secret only while a
      * declared ancestor still shares it, and rights only while those are unchanged too.
      */
-    private Stream<Kept> keepWhileShared(Copy copy, boolean knowsAncestors) {
+    private Stream<Kept> keepWhileShared(Rule rule, Copy copy, boolean knowsAncestors) {
         boolean rights = DesiredObject.givesRights(copy.kind());
         if (!(rights || (copy.kind().equals(Kind.SECRET) && copy.fromAncestors()))
                 || !knowsAncestors
                 || inventory.status(copy) != CacheStatus.SYNCED) {
             return Stream.of(new Kept(copy.id(), ""));
         }
-        return (copy.fromAncestors() ? plan.position().ancestors() : List.of(copy.from()))
-                .stream()
-                        .flatMap(namespace -> inventory.in(copy, namespace))
-                        .filter(source -> !source.targets().unreadable().isEmpty()
-                                || source.targets().include(plan.after(), plan.position()))
-                        .map(source -> rights
-                                ? unchanged(copy, source)
-                                : new Kept(new DesiredObject.Id(copy.kind(), source.name()), source.namespace()));
-    }
-
-    private static Kept unchanged(Copy copy, Original source) {
-        return new Kept(
-                new DesiredObject.Id(copy.kind(), source.name()),
-                source.namespace(),
-                source.digest().digest());
+        return offersOf(rule, copy, copy.fromAncestors() ? plan.position().ancestors() : List.of(copy.from()))
+                .map(rights ? Offer::unchanged : Offer::fromItsOrigin);
     }
 
     private boolean mightWin(Offer offer) {
@@ -202,7 +202,7 @@ final class Choice {
     /** Where it has no copy, a lower ancestor's object of that name goes on standing in. */
     private void keepCopiesOf(Offer offer) {
         Original source = offer.original;
-        kept.add(new Kept(offer.id(), source.namespace()));
+        kept.add(offer.fromItsOrigin());
         report(
                 offer.rule,
                 Reason.NOT_COPIED,
@@ -213,10 +213,7 @@ final class Choice {
     private void take(Offer offer) {
         long weight = !offer.copy.isOneObject() ? Math.max(LEAST_WEIGHT, offer.original.weight()) : 0;
         if (weight > room) {
-            kept.add(
-                    DesiredObject.givesRights(offer.copy.kind())
-                            ? unchanged(offer.copy, offer.original)
-                            : new Kept(offer.id(), ""));
+            kept.add(DesiredObject.givesRights(offer.copy.kind()) ? offer.unchanged() : new Kept(offer.id(), ""));
             report(
                     offer.rule,
                     Reason.TOO_LARGE,
@@ -241,14 +238,18 @@ final class Choice {
         DesiredObject copiedRole = objects.get(role);
         if (copiedRole != null && copiedRole.origin().equals(namespace)) {
             objects.put(offer.id(), copyOf(offer, List.of(new Needs.Requirement(copiedRole, otherRole))));
-        } else if (kept.stream()
-                        .anyMatch(
-                                each -> each.id().equals(role) && each.origin().equals(namespace))
-                || Kept.covers(kept, role, namespace)) {
-            kept.add(unchanged(offer.copy, offer.original));
+        } else if (keeps(role, namespace)) {
+            kept.add(offer.unchanged());
         } else {
             report(offer.rule, otherRole.reason(), otherRole.message());
         }
+    }
+
+    /** Whether the copy from that origin stays, be it only while it is unchanged. */
+    private boolean keeps(DesiredObject.Id id, String origin) {
+        return Kept.covers(kept, id, origin)
+                || kept.stream()
+                        .anyMatch(each -> each.id().equals(id) && each.origin().equals(origin));
     }
 
     private DesiredObject copyOf(Offer offer, List<Needs.Requirement> required) {
@@ -277,13 +278,13 @@ final class Choice {
     }
 
     private boolean isLacking(Copy copy) {
-        return !copy.isOneObject()
-                ? kept.stream()
-                        .anyMatch(each -> each.id().kind().equals(copy.id().kind()))
-                : !objects.containsKey(copy.id())
-                        && !sourcesOf(copy).isEmpty()
-                        && plan.objects().stream()
-                                .noneMatch(object -> object.id().equals(copy.id()));
+        DesiredObject.Id id = copy.id();
+        if (!copy.isOneObject()) {
+            return kept.stream().anyMatch(each -> each.id().kind().equals(id.kind()));
+        }
+        return !objects.containsKey(id)
+                && !sourcesOf(copy).isEmpty()
+                && plan.objects().stream().noneMatch(object -> object.id().equals(id));
     }
 
     private void report(Rule rule, Reason reason, String message) {

@@ -59,11 +59,8 @@ public final class Copies implements Feature {
         for (Copy copy : rule.get(Copy.FIELD)) {
             if ((rule.prune() || rule.get(Spec.LOCK))
                     && (!copy.fromAncestors() || draft.input().namespace().declaredParent() != null)) {
-                draft.kinds()
-                        .add(new OwnedKind(
-                                draft.facts().owner(rule),
-                                copy.kind(),
-                                copy.id().name()));
+                Owner owner = draft.facts().owner(rule);
+                draft.kinds().add(new OwnedKind(owner, copy.kind(), copy.id().name()));
             }
         }
     }
@@ -81,14 +78,10 @@ public final class Copies implements Feature {
     public void countLosses(Plan old, Plan next, Impact.Losses losses) {
         List<Copy> kept = entriesOf(next.trace().matched());
         for (Copy copy : entriesOf(next.mayPruneFor(old))) {
-            boolean isLost = copy.fromAncestors()
-                    ? old.position().parent() != null && kept.stream().noneMatch(copy::hasSourcesOf)
-                    : !copy.from().equals(old.after().name())
-                            && kept.stream()
-                                    .noneMatch(other -> copy.isOneObject()
-                                            ? other.isOneObject() && other.id().equals(copy.id())
-                                            : other.hasSourcesOf(copy));
-            if (!isLost) {
+            boolean hadSource = copy.fromAncestors()
+                    ? old.position().parent() != null
+                    : !copy.from().equals(old.after().name());
+            if (!hadSource || kept.stream().anyMatch(copy::givesSameAs)) {
                 continue;
             }
             // The leader cannot tell such an edit from a source that went.

@@ -10,7 +10,6 @@ import dev.nsmith.core.rules.LabelSelector;
 import dev.nsmith.core.rules.MatchParser;
 import dev.nsmith.core.rules.ObjectTemplate;
 import dev.nsmith.core.rules.ResourceParser;
-import dev.nsmith.core.rules.Rule;
 import dev.nsmith.core.rules.RuleField;
 import dev.nsmith.core.rules.Schema;
 import dev.nsmith.core.rules.Spec;
@@ -37,7 +36,7 @@ import org.jspecify.annotations.Nullable;
  * @param removed the labels and annotations that copies lack; a name that ends in {@code *} is a prefix
  * @param locked whether its rule locks the copies
  */
-public record Copy(
+record Copy(
         Kind kind,
         String name,
         String from,
@@ -47,7 +46,7 @@ public record Copy(
         List<Key> removed,
         boolean locked)
         implements Input<Original> {
-    public static final String SHARE = "nsmith.dev/share";
+    static final String SHARE = "nsmith.dev/share";
 
     /** Each is a watch. */
     private static final int MAX_ENTRIES = 100;
@@ -55,7 +54,7 @@ public record Copy(
     /** Of an object that a tenant shares. A larger one is read when a copy of it is to be written. */
     private static final long MAX_CACHED = 8 << 10;
 
-    public static final RuleField<List<Copy>> FIELD = new RuleField<>(
+    static final RuleField<List<Copy>> FIELD = new RuleField<>(
             "copy",
             Schema.list(
                     "Objects to copy into each matching namespace. A copy holds exactly its source's content, follows it, and is taken back like any other object.",
@@ -92,14 +91,10 @@ public record Copy(
     private static List<Copy> parse(Field list, boolean lock) {
         Map<Copy, FieldPath> copies = new LinkedHashMap<>();
         for (Field item : list.items()) {
-
             Optional<Kind> kind = item.json().isObject() ? ResourceParser.kind(item) : Optional.empty();
             kind.map(known -> parse(item, known, lock)).ifPresent(copy -> {
                 copies.forEach((other, path) -> {
-                    if (other.hasSourcesOf(copy)
-                            || (other.isOneObject()
-                                    && copy.isOneObject()
-                                    && other.id().equals(copy.id()))) {
+                    if (other.givesSameAs(copy)) {
                         item.error("gives the same object as " + path + "; keep one of them");
                     }
                 });
@@ -116,12 +111,12 @@ public record Copy(
         return List.copyOf(copies.keySet());
     }
 
-    public boolean fromAncestors() {
+    boolean fromAncestors() {
         return from.isEmpty();
     }
 
     /** With an empty name, it stands for every object of the kind. */
-    public DesiredObject.Id id() {
+    DesiredObject.Id id() {
         return new DesiredObject.Id(kind, as.isEmpty() ? name : as);
     }
 
@@ -135,8 +130,11 @@ public record Copy(
         return copy.equals(as) ? name : copy;
     }
 
-    /** Whether both entries copy the same objects, whatever they remove from them. */
-    public boolean hasSourcesOf(Copy other) {
+    /** Whether both entries give the same objects, whatever they remove from them. */
+    boolean givesSameAs(Copy other) {
+        if (isOneObject() && other.isOneObject()) {
+            return id().equals(other.id());
+        }
         return kind.equals(other.kind)
                 && name.equals(other.name)
                 && from.equals(other.from)
@@ -144,11 +142,7 @@ public record Copy(
                 && as.equals(other.as);
     }
 
-    public boolean removes(Key key) {
-        return removed.stream().anyMatch(entry -> Rule.covers(entry, key));
-    }
-
-    public boolean selects(JsonNode object) {
+    boolean selects(JsonNode object) {
         JsonNode metadata = object.path("metadata");
         return (name.isEmpty() || name.equals(metadata.path("name").asText()))
                 && (fromAncestors() || from.equals(metadata.path("namespace").asText()))
@@ -201,13 +195,12 @@ public record Copy(
                 item.get("name"),
                 text -> Syntax.isObjectName(text) && !text.matches(".*[,=\\\\].*"),
                 "an object's name");
+        LabelSelector byDefault = name.isEmpty() ? LabelSelector.of(SHARE, "true") : LabelSelector.ALL;
         return new Copy(
                 kind,
                 name,
                 literal(from, Syntax::isNamespaceName, "a namespace name"),
-                selector.isPresent()
-                        ? new LabelSelector(MatchParser.requirements(selector))
-                        : name.isEmpty() ? LabelSelector.of(SHARE, "true") : LabelSelector.ALL,
+                selector.isPresent() ? new LabelSelector(MatchParser.requirements(selector)) : byDefault,
                 literal(
                         item.get("as"),
                         kind.group().equals(Kind.RBAC) ? Syntax::isObjectName : Syntax::isSubdomain,

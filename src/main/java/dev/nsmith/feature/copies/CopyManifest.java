@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.nsmith.core.model.DesiredObject;
 import dev.nsmith.core.model.Fields;
 import dev.nsmith.core.model.Secrets;
+import dev.nsmith.core.rules.Rule;
 import dev.nsmith.kube.model.Json;
 import dev.nsmith.kube.model.Key;
 import dev.nsmith.kube.model.Kind;
@@ -87,7 +88,7 @@ final class CopyManifest {
 
     static boolean drops(Copy copy, Key key, String value) {
         return OWNERSHIP_KEY.matcher(key.name()).matches()
-                || copy.removes(key)
+                || copy.removed().stream().anyMatch(entry -> Rule.covers(entry, key))
                 || (key.name().equals("app.kubernetes.io/managed-by")
                         && List.of("Helm", "hnc.x-k8s.io").contains(value));
     }
@@ -113,18 +114,13 @@ final class CopyManifest {
                 .filter(secret -> !isGenerated(secret, account))
                 .map(secret -> Map.of("name", secret))
                 .toList();
-        if (kept.isEmpty()) {
-            manifest.remove(list);
-        } else {
-            manifest.set(list, Json.tree(kept));
-        }
+        Fields.set(manifest, "/" + list, Fields.orNull(Json.tree(kept)));
     }
 
     private static boolean isGenerated(String secret, JsonNode account) {
         String name = account.at("/metadata/name").asText();
-        return secret.equals(account.at("/metadata/annotations")
-                        .path(OPENSHIFT_PULL_SECRET)
-                        .asText(""))
+        JsonNode annotations = account.at("/metadata/annotations");
+        return secret.equals(annotations.path(OPENSHIFT_PULL_SECRET).asText(""))
                 || (secret.startsWith(name)
                         && GENERATED_SUFFIX
                                 .matcher(secret.substring(name.length()))

@@ -5,10 +5,12 @@ import dev.nsmith.core.model.Namespace;
 import dev.nsmith.core.model.Position;
 import dev.nsmith.core.rules.LabelSelector;
 import dev.nsmith.feature.hierarchy.DerivedKeys;
+import dev.nsmith.kube.model.Key;
 import dev.nsmith.kube.model.Syntax;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -17,11 +19,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * The descendants to which HNC's annotations on a source narrow it.
  *
- * @param all null for none
+ * @param all null for no descendant
  * @param unreadable the annotation that cannot be read, or empty. Who should have a copy is then not known
  */
-public record HncSelectors(@Nullable List<LabelSelector> all, String unreadable) {
-    public static final String INHERITED_FROM = "hnc.x-k8s.io/inherited-from";
+record HncSelectors(@Nullable List<LabelSelector> all, String unreadable) {
+    static final String INHERITED_FROM = "hnc.x-k8s.io/inherited-from";
 
     static final HncSelectors NONE = new HncSelectors(List.of(), "");
 
@@ -33,12 +35,7 @@ public record HncSelectors(@Nullable List<LabelSelector> all, String unreadable)
 
     private static final String FALSE = "|0|f|F|false|FALSE|False";
 
-    /** Whether HNC made it. */
-    public static boolean isCopy(JsonNode object) {
-        return object.at("/metadata/labels").has(INHERITED_FROM);
-    }
-
-    public static HncSelectors on(JsonNode object) {
+    static HncSelectors on(JsonNode object) {
         UnaryOperator<String> value =
                 name -> object.at("/metadata/annotations").path(PREFIX + name).asText("");
         if (value.apply("none").matches(TRUE)) {
@@ -46,7 +43,7 @@ public record HncSelectors(@Nullable List<LabelSelector> all, String unreadable)
         }
         for (String flag : List.of("none", "all")) {
             if (!value.apply(flag).matches(TRUE + "|" + FALSE)) {
-                return new HncSelectors(null, PREFIX + flag);
+                return new HncSelectors(List.of(), PREFIX + flag);
             }
         }
         List<LabelSelector> selectors = new ArrayList<>();
@@ -54,30 +51,30 @@ public record HncSelectors(@Nullable List<LabelSelector> all, String unreadable)
         for (String name : List.of("select", "treeSelect")) {
             String text = value.apply(name);
             length += text.length();
-            Optional<LabelSelector> parsed = length > MAX_LENGTH
-                    ? Optional.empty()
-                    : name.equals("select") ? LabelSelector.parse(text) : subtrees(text);
+            Function<String, Optional<LabelSelector>> parser =
+                    name.equals("select") ? LabelSelector::parse : HncSelectors::subtrees;
+            Optional<LabelSelector> parsed = length > MAX_LENGTH ? Optional.empty() : parser.apply(text);
             if (parsed.isEmpty()) {
-                return new HncSelectors(null, PREFIX + name);
+                return new HncSelectors(List.of(), PREFIX + name);
             }
             selectors.add(parsed.get());
         }
         return new HncSelectors(selectors, "");
     }
 
+    /** What cannot be read may include any namespace. */
+    boolean mayInclude(Namespace target, Position position) {
+        return all != null && all.stream().allMatch(each -> each.matches(label -> valueOf(label, target, position)));
+    }
+
     /** HNC's tree labels are worked out from the position, so they need not be there, and cannot be forged. */
-    boolean include(Namespace target, Position position) {
-        return all != null
-                && all.stream()
-                        .allMatch(selector -> selector.matches(label -> {
-                            if (!DerivedKeys.isHncTreeLabel(label)) {
-                                return target.get(label);
-                            }
-                            String name = label.name()
-                                    .substring(0, label.name().length() - DerivedKeys.HNC_TREE_SUFFIX.length());
-                            int depth = position.ancestors().indexOf(name) + 1;
-                            return depth > 0 || name.equals(target.name()) ? String.valueOf(depth) : null;
-                        }));
+    private static @Nullable String valueOf(Key label, Namespace target, Position position) {
+        if (!DerivedKeys.isHncTreeLabel(label)) {
+            return target.get(label);
+        }
+        String name = label.name().substring(0, label.name().length() - DerivedKeys.HNC_TREE_SUFFIX.length());
+        int depth = position.ancestors().indexOf(name) + 1;
+        return depth > 0 || name.equals(target.name()) ? String.valueOf(depth) : null;
     }
 
     private static Optional<LabelSelector> subtrees(String text) {

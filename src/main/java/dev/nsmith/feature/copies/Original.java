@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param manifest of its copies
  * @param whole false where a cache has no room for more of the manifest than says how a copy is kept
  */
-public record Original(
+record Original(
         String namespace,
         String name,
         HncSelectors targets,
@@ -34,10 +34,10 @@ public record Original(
             List.of("openshift.io/internal-registry-auth-token.service-account", "kubernetes.io/service-account.name");
 
     /** Null for an object that this entry does not copy. */
-    public static @Nullable Original of(Copy copy, JsonNode object) {
+    static @Nullable Original of(Copy copy, JsonNode object) {
         if (!copy.selects(object)
                 || DesiredObject.hasOrigin(object)
-                || HncSelectors.isCopy(object)
+                || object.at("/metadata/labels").has(HncSelectors.INHERITED_FROM)
                 || (copy.kind().equals(Kind.SECRET)
                         && object.path("type").asText().equals(TOKEN))
                 || (!copy.isOneObject() && isNeverShared(copy.kind(), object))) {
