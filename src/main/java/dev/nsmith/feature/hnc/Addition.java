@@ -16,14 +16,11 @@ import java.util.stream.Collectors;
  * manifest for the whole object, and drops whatever else it once applied.
  *
  * @param namespace empty for a Namespace
+ * @param seen the object's metadata when it was listed
  * @param keysFor given the object's metadata as it is stored
  */
 public record Addition(
-        Resource resource,
-        String namespace,
-        String name,
-        Function<Namespace, Map<Key, String>> keysFor,
-        Namespace seen) {
+        Resource resource, String namespace, Namespace seen, Function<Namespace, Map<Key, String>> keysFor) {
     private static final int TRIES = 5;
 
     boolean isNeeded() {
@@ -34,7 +31,9 @@ public record Addition(
     public void patch(Cluster cluster) {
         for (int tries = 1; ; tries++) {
             try {
-                cluster.get(resource, namespace, name).map(Namespace::from).ifPresent(stored -> patch(cluster, stored));
+                cluster.get(resource, namespace, seen.name())
+                        .map(Namespace::from)
+                        .ifPresent(stored -> patch(cluster, stored));
                 return;
             } catch (ApiException e) {
                 if (!e.isStale() || tries == TRIES) {
@@ -47,7 +46,7 @@ public record Addition(
     /** A record is too long to show. */
     @Override
     public String toString() {
-        return resource.kind().name() + " " + (namespace.isEmpty() ? "" : namespace + "/") + name + ": "
+        return resource.kind().name() + " " + (namespace.isEmpty() ? "" : namespace + "/") + seen.name() + ": "
                 + keysFor.apply(seen).entrySet().stream()
                         .map(key -> key.getKey()
                                 + (key.getKey().equals(Keys.RECORD) ? "" : "=" + Text.shorten(key.getValue(), 63)))
@@ -57,7 +56,8 @@ public record Addition(
     private void patch(Cluster cluster, Namespace stored) {
         Map<Key, String> keys = keysFor.apply(stored);
         if (!keys.isEmpty()) {
-            cluster.patch(resource, namespace, name, stored.withKeys(keys).mergePatch(keys.keySet()));
+            cluster.patch(
+                    resource, namespace, seen.name(), stored.withKeys(keys).mergePatch(keys.keySet()));
         }
     }
 }

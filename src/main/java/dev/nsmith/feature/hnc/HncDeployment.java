@@ -43,12 +43,7 @@ record HncDeployment(String namespace, List<String> names, Map<String, List<Stri
                         .at("/webhooks/0/clientConfig/service/namespace")
                         .textValue())
                 .orElse("hnc-system");
-        return of(
-                namespace,
-                cluster.list(DEPLOYMENTS, namespace, "", deployment -> isHnc(deployment) ? deployment : null));
-    }
-
-    static HncDeployment of(String namespace, List<JsonNode> deployments) {
+        List<JsonNode> deployments = cluster.list(DEPLOYMENTS, namespace, "", each -> isHnc(each) ? each : null);
         Map<String, List<String>> flags = new HashMap<>();
         deployments.stream().flatMap(HncDeployment::containersOf).forEach(container -> {
             Iterator<String> words = Stream.of("command", "args")
@@ -56,10 +51,14 @@ record HncDeployment(String namespace, List<String> names, Map<String, List<Stri
                     .iterator();
             while (words.hasNext()) {
                 String[] parts = words.next().replaceFirst("^--?", "").split("=", 2);
-                String value = parts.length > 1
-                        ? parts[1]
-                        : WITH_A_VALUE.contains(parts[0]) && words.hasNext() ? words.next() : "true";
-                if (WITH_A_VALUE.contains(parts[0])
+                boolean needsValue = WITH_A_VALUE.contains(parts[0]);
+                String value = "true";
+                if (parts.length > 1) {
+                    value = parts[1];
+                } else if (needsValue && words.hasNext()) {
+                    value = words.next();
+                }
+                if (needsValue
                         && (value.contains("$(") || (parts[0].equals("nopropagation-label") && !value.contains("=")))) {
                     throw new UserError("cannot tell what HNC's flag --" + parts[0] + "=" + value
                             + " withholds; write its value out in the Deployment in " + namespace);
@@ -67,12 +66,10 @@ record HncDeployment(String namespace, List<String> names, Map<String, List<Stri
                 flags.computeIfAbsent(parts[0], unused -> new ArrayList<>()).add(value);
             }
         });
-        return new HncDeployment(
-                namespace,
-                deployments.stream()
-                        .map(deployment -> deployment.at("/metadata/name").asText())
-                        .toList(),
-                flags);
+        List<String> names = deployments.stream()
+                .map(each -> each.at("/metadata/name").asText())
+                .toList();
+        return new HncDeployment(namespace, names, flags);
     }
 
     List<String> warnings() {

@@ -25,8 +25,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import java.util.TreeSet;
 
 /** The trees of a cluster as HNC's own objects declare them, with the labels and annotations that it manages. */
 final class HncForest {
@@ -35,31 +34,30 @@ final class HncForest {
     private static final Key SUBNAMESPACE_OF = Key.annotation("hnc.x-k8s.io/subnamespace-of");
     private static final Key MANAGED_BY = Key.annotation("hnc.x-k8s.io/managed-by");
 
-    final List<String> notes = new ArrayList<>();
+    /** The namespaces that have a parent or children, by name. */
+    final Set<String> members = new TreeSet<>();
 
+    /** A ChildNamespace for each anchor. */
+    final List<JsonNode> children = new ArrayList<>();
+
+    private final Set<String> notes;
     private final HncDeployment deployment;
     private final Owner hnc;
     private final Map<String, Namespace> namespaces = new TreeMap<>();
     private final Map<String, String> parents = new TreeMap<>();
     private final Map<String, Map<Key, String>> managed = new HashMap<>();
-    private final List<JsonNode> anchors = new ArrayList<>();
 
-    HncForest(Cluster cluster, Settings settings, HncDeployment deployment) {
+    HncForest(Cluster cluster, Settings settings, HncDeployment deployment, Set<String> notes) {
         this.deployment = deployment;
-        List<Namespace> all = cluster.list(Resource.NAMESPACES, "", "", Namespace::from);
-        // As another installation's, its claims stand until a rule sets the same keys, whichever of the two comes
-        // first.
-        this.hnc = new Owner(
-                "hnc",
-                all.stream()
-                                .filter(each -> each.name().equals("kube-system"))
-                                .map(Namespace::uid)
-                                .findAny()
-                                .orElse("") + "/hnc");
-        all.stream()
-                .filter(each ->
-                        !each.terminating() && !settings.excludes(each.name()) && deployment.includes(each.name()))
-                .forEach(each -> namespaces.put(each.name(), each));
+        this.notes = notes;
+        cluster.list(Resource.NAMESPACES, "", "", Namespace::from).forEach(each -> namespaces.put(each.name(), each));
+        // As another installation's, its claims stand until a rule sets the same keys, whichever comes first.
+        Namespace system = namespaces.get("kube-system");
+        this.hnc = new Owner("hnc", (system == null ? "" : system.uid()) + "/hnc");
+        namespaces
+                .values()
+                .removeIf(each ->
+                        each.terminating() || settings.excludes(each.name()) || !deployment.includes(each.name()));
         for (JsonNode configuration : list(cluster, "HierarchyConfiguration")) {
             String name = configuration.at("/metadata/namespace").asText();
             parents.put(name, configuration.at("/spec/parent").asText(""));
@@ -70,15 +68,17 @@ final class HncForest {
         }
         namespaces.forEach((name, namespace) -> {
             Optional.ofNullable(namespace.get(SUBNAMESPACE_OF)).ifPresent(parent -> parents.put(name, parent));
-            Optional.ofNullable(namespace.get(MANAGED_BY))
-                    .ifPresent(manager ->
-                            notes.add(name + " is managed by " + manager + ", whose ancestors are left out"));
+            if (namespace.get(MANAGED_BY) != null) {
+                notes.add(name + " is managed by " + namespace.get(MANAGED_BY) + ", whose ancestors are left out");
+            }
         });
         parents.entrySet().removeIf(entry -> entry.getValue().isEmpty() || !namespaces.containsKey(entry.getKey()));
         List<String> broken =
                 parents.keySet().stream().filter(name -> !reachesRoot(name)).toList();
         broken.forEach(name -> notes.add(name + " is left out: an ancestor is missing, excluded or in a cycle"));
         broken.forEach(parents::remove);
+        members.addAll(parents.keySet());
+        members.addAll(parents.values());
         list(cluster, "SubnamespaceAnchor").forEach(this::addAnchor);
     }
 
@@ -86,9 +86,13 @@ final class HncForest {
         return cluster.discovery().listIfServed(Kind.of(API_VERSION, kind), object -> object);
     }
 
-    /** Those that have a parent or children. */
-    Set<String> inTrees() {
-        return members().collect(Collectors.toSet());
+    /** An object of one of nsmith's kinds, with the namespace and name of the one of HNC's that it replaces. */
+    static ObjectNode successor(String kind, JsonNode object) {
+        JsonNode metadata = object.path("metadata");
+        return Kind.of(RuleParser.API_VERSION, kind)
+                .newObject(
+                        metadata.path("namespace").asText(),
+                        metadata.path("name").asText());
     }
 
     boolean has(String namespace) {
@@ -101,7 +105,7 @@ final class HncForest {
 
     /** The keys that any namespace declares. */
     List<String> managedKeys(Key.Section section) {
-        return members()
+        return members.stream()
                 .flatMap(name -> managed.getOrDefault(name, Map.of()).keySet().stream())
                 .filter(key -> key.section() == section)
                 .map(Key::name)
@@ -112,16 +116,15 @@ final class HncForest {
 
     /** Parents first, so that none is an orphan for a moment. */
     List<Addition> additions() {
-        return members()
+        return members.stream()
                 .sorted(Comparator.comparing(name -> chain(name).size()))
-                .map(name -> new Addition(
-                        Resource.NAMESPACES, "", name, this::keysToAdd, requireNonNull(namespaces.get(name))))
+                .map(name ->
+                        new Addition(Resource.NAMESPACES, "", requireNonNull(namespaces.get(name)), this::keysToAdd))
                 .toList();
     }
 
     /** The namespaces whose own keys put them elsewhere than HNC has them. Until nsmith runs, any tenant can set those. */
     List<String> misplaced() {
-        Set<String> inTrees = inTrees();
         List<String> misplaced = new ArrayList<>();
         namespaces.forEach((name, namespace) -> {
             String declared = namespace.get(Keys.PARENT);
@@ -129,7 +132,7 @@ final class HncForest {
                 misplaced.add(name + " has the " + Keys.PARENT + "=" + declared + ", but "
                         + (parents.containsKey(name) ? "the parent " + parents.get(name) : "no parent")
                         + " in HNC; it gets what that label's namespace shares, unless you remove the label");
-            } else if (inTrees.contains(name)
+            } else if (members.contains(name)
                     && !parents.containsKey(name)
                     && !namespace.keys().getOrDefault(Keys.ROLE, "root").equals("root")) {
                 misplaced.add(name + " is a root in HNC, but its " + Keys.ROLE + " says otherwise; remove that");
@@ -166,39 +169,21 @@ final class HncForest {
         return keys;
     }
 
-    List<JsonNode> childManifests() {
-        return anchors.stream()
-                .<JsonNode>map(anchor -> {
-                    ObjectNode child = Kind.of(RuleParser.API_VERSION, "ChildNamespace")
-                            .newObject(
-                                    anchor.at("/metadata/namespace").asText(),
-                                    anchor.at("/metadata/name").asText());
-                    ObjectNode spec = child.putObject("spec");
-                    keysOf(anchor)
-                            .forEach((key, value) -> spec.withObjectProperty(
-                                            key.section().field())
-                                    .put(key.name(), value));
-                    return child;
-                })
-                .toList();
-    }
-
     private void addAnchor(JsonNode anchor) {
         String parent = anchor.at("/metadata/namespace").asText();
         String name = anchor.at("/metadata/name").asText();
         Namespace child = namespaces.get(name);
-        if (child != null && child.has(SUBNAMESPACE_OF, parent) && parents.containsKey(name)) {
-            anchors.add(anchor);
-            managed.put(name, keysOf(anchor));
-        } else {
+        if (child == null || !child.has(SUBNAMESPACE_OF, parent) || !parents.containsKey(name)) {
             notes.add("the anchor " + parent + "/" + name + " is left out: it has no subnamespace");
+            return;
         }
-    }
-
-    private Stream<String> members() {
-        return Stream.concat(parents.keySet().stream(), parents.values().stream())
-                .distinct()
-                .sorted();
+        Map<Key, String> keys = keysOf(anchor);
+        managed.put(name, keys);
+        ObjectNode manifest = successor("ChildNamespace", anchor);
+        ObjectNode spec = manifest.putObject("spec");
+        keys.forEach(
+                (key, value) -> spec.withObjectProperty(key.section().field()).put(key.name(), value));
+        children.add(manifest);
     }
 
     private boolean reachesRoot(String name) {
@@ -218,23 +203,25 @@ final class HncForest {
     }
 
     private Map<Key, String> keysOf(JsonNode object) {
-        Map<Key, String> keys = new TreeMap<>();
-        Key.Section.ALL.forEach(section -> object.path("spec")
-                .path(section.field())
-                .forEach(pair -> keys.put(
+        Map<Key, String> asked = new TreeMap<>();
+        for (Key.Section section : Key.Section.ALL) {
+            for (JsonNode pair : object.path("spec").path(section.field())) {
+                asked.put(
                         new Key(section, pair.path("key").asText()),
-                        pair.path("value").asText())));
-        for (Key key : List.copyOf(keys.keySet())) {
-            if (Keys.isReserved(key) || !Syntax.isKey(key)) {
-                keys.remove(key);
-                notes.add("the managed " + key + " is left out: no rule may set it");
-            } else if (!deployment.manages(key)
-                    || (key.isLabel() && !Syntax.isLabelValue(requireNonNull(keys.get(key))))) {
-                keys.remove(key);
-                notes.add("the " + key + " of "
-                        + object.at("/metadata/namespace").asText() + " is left out: HNC does not set it");
+                        pair.path("value").asText());
             }
         }
+        String namespace = object.at("/metadata/namespace").asText();
+        Map<Key, String> keys = new TreeMap<>();
+        asked.forEach((key, value) -> {
+            if (Keys.isReserved(key) || !Syntax.isKey(key)) {
+                notes.add("the managed " + key + " is left out: no rule may set it");
+            } else if (!deployment.manages(key) || (key.isLabel() && !Syntax.isLabelValue(value))) {
+                notes.add("the " + key + " of " + namespace + " is left out: HNC does not set it");
+            } else {
+                keys.put(key, value);
+            }
+        });
         return keys;
     }
 }

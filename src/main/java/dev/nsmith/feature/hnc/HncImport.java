@@ -12,8 +12,10 @@ import dev.nsmith.kube.model.Kind;
 import dev.nsmith.kube.model.UserError;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -54,6 +56,20 @@ public record HncImport(
         kubectl get crds -o name | grep '[.]hnc[.]x-k8s[.]io$' | xargs -r kubectl delete
         """;
 
+    private static final List<String> DIFFERENCES = List.of(
+            "a tenant needs the ClusterRole nsmith-subnamespace-editor to make children; admin and edit do not include that",
+            "a namespace with neither parent nor children becomes no root; annotate it " + Keys.ROLE.name()
+                    + "=root to let it have children",
+            "a ChildNamespace never deletes an imported namespace, and an edit of its labels does not reach one",
+            "a copy whose source is deleted goes after --take-back-after, and not at once",
+            "a managed key can be set on a namespace directly; only an inherited value is enforced",
+            "the label hnc.x-k8s.io/included-namespace is no longer written",
+            "a copied binding's ServiceAccount that names no namespace is the source's, and no longer the child's",
+            "a copy never overwrites a local object, and tenants may edit it until it is repaired, unless hnc-propagation gets lock: true",
+            "a namespace gets at most 256 objects from its ancestors; nsmith plan names any that has more",
+            "a child may have any name, and gets the label NAME=true; give hnc-subnamespaces a prefix if anything selects on such labels",
+            "a binding to a ClusterRole that none binds today needs its own --allow-bind");
+
     /** Only reads. */
     public static HncImport read(Cluster cluster, Settings settings) {
         if (cluster.discovery()
@@ -63,8 +79,10 @@ public record HncImport(
                     "this cluster does not serve " + HncForest.API_VERSION + "; import before you delete HNC's CRDs");
         }
         HncDeployment deployment = HncDeployment.find(cluster);
-        HncForest forest = new HncForest(cluster, settings, deployment);
-        HncPropagation propagation = new HncPropagation(cluster, forest, deployment);
+        Set<String> notes = new LinkedHashSet<>();
+        HncForest forest = new HncForest(cluster, settings, deployment, notes);
+        HncPropagation propagation = new HncPropagation(cluster, forest, deployment, notes);
+        notes.addAll(DIFFERENCES);
         List<JsonNode> quotas = HncForest.list(cluster, "HierarchicalResourceQuota").stream()
                 .filter(quota -> forest.has(quota.at("/metadata/namespace").asText())
                         && !quota.at("/spec/hard").isEmpty())
@@ -72,21 +90,16 @@ public record HncImport(
                 .toList();
         List<String> advice = steps(deployment, propagation, !quotas.isEmpty());
         advice.add("What differs afterwards:");
-        Stream.of(forest.notes, propagation.notes, differences())
-                .flatMap(List::stream)
-                .distinct()
-                .forEach(note -> advice.add("- " + note));
+        notes.forEach(note -> advice.add("- " + note));
         return new HncImport(
-                Stream.of(rules(forest, propagation), quotas, forest.childManifests())
+                Stream.of(rules(forest, propagation), quotas, forest.children)
                         .flatMap(List::stream)
                         .toList(),
                 // Sources first, so that a lower ancestor's never wins for a moment.
-                Stream.of(propagation.shareLabels, forest.additions())
-                        .flatMap(List::stream)
+                Stream.concat(propagation.shareLabels.stream(), forest.additions().stream())
                         .filter(Addition::isNeeded)
                         .toList(),
-                Stream.of(deployment.warnings(), forest.misplaced())
-                        .flatMap(List::stream)
+                Stream.concat(deployment.warnings().stream(), forest.misplaced().stream())
                         .toList(),
                 advice);
     }
@@ -108,13 +121,8 @@ public record HncImport(
                             + index + "/mode\",\"value\":\"Ignore\"}]'"));
             steps.put("Put the budgets in force", BUDGETS);
         }
-        steps.put(
-                "Stop HNC",
-                STOP.formatted(
-                        deployment.namespace(),
-                        deployment.names().isEmpty()
-                                ? "hnc-controller-manager"
-                                : String.join(" ", deployment.names())));
+        String names = deployment.names().isEmpty() ? "hnc-controller-manager" : String.join(" ", deployment.names());
+        steps.put("Stop HNC", STOP.formatted(deployment.namespace(), names));
         steps.put("Apply the rest", APPLY);
         steps.put("Remove what is left of HNC", REMOVE);
         steps.put(
@@ -129,10 +137,7 @@ public record HncImport(
     }
 
     private static JsonNode treeQuota(JsonNode quota) {
-        ObjectNode manifest = Kind.of(RuleParser.API_VERSION, "TreeQuota")
-                .newObject(
-                        quota.at("/metadata/namespace").asText(),
-                        quota.at("/metadata/name").asText());
+        ObjectNode manifest = HncForest.successor("TreeQuota", quota);
         manifest.withObject("/metadata/labels").put(EARLY, "quota");
         return manifest.set("spec", Json.object().set("hard", quota.at("/spec/hard")));
     }
@@ -142,11 +147,9 @@ public record HncImport(
         JsonNode annotations = Json.tree(forest.managedKeys(Key.Section.ANNOTATION));
         ObjectNode children = Json.object().put("prefix", "").put("max", Math.max(1000, 2 * forest.size()));
         children.<ObjectNode>set("allowLabels", labels).set("allowAnnotations", annotations);
+        JsonNode inherit = Json.object().<ObjectNode>set("labels", labels).set("annotations", annotations);
         return List.of(
-                rule(
-                        "hnc-managed-keys",
-                        "inherit",
-                        Json.object().<ObjectNode>set("labels", labels).set("annotations", annotations)),
+                rule("hnc-managed-keys", "inherit", inherit),
                 rule("hnc-propagation", "copy", propagation.copies),
                 rule("hnc-subnamespaces", "children", children));
     }
@@ -155,21 +158,5 @@ public record HncImport(
         ObjectNode rule = RuleParser.RESOURCE.kind().newObject("", name);
         rule.putObject("spec").<ObjectNode>set("selector", Json.object()).set(field, value);
         return rule;
-    }
-
-    private static List<String> differences() {
-        return List.of(
-                "a tenant needs the ClusterRole nsmith-subnamespace-editor to make children; admin and edit do not include that",
-                "a namespace with neither parent nor children becomes no root; annotate it " + Keys.ROLE.name()
-                        + "=root to let it have children",
-                "a ChildNamespace never deletes an imported namespace, and an edit of its labels does not reach one",
-                "a copy whose source is deleted goes after --take-back-after, and not at once",
-                "a managed key can be set on a namespace directly; only an inherited value is enforced",
-                "the label hnc.x-k8s.io/included-namespace is no longer written",
-                "a copied binding's ServiceAccount that names no namespace is the source's, and no longer the child's",
-                "a copy never overwrites a local object, and tenants may edit it until it is repaired, unless hnc-propagation gets lock: true",
-                "a namespace gets at most 256 objects from its ancestors; nsmith plan names any that has more",
-                "a child may have any name, and gets the label NAME=true; give hnc-subnamespaces a prefix if anything selects on such labels",
-                "a binding to a ClusterRole that none binds today needs its own --allow-bind");
     }
 }

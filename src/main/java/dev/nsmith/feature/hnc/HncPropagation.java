@@ -17,14 +17,31 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Predicate;
-import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** HNC's mode for each kind, as a rule's {@code copy} and the grants that it needs. */
 final class HncPropagation {
-    private static final String SHARE = "nsmith.dev/share";
+    /** An object that HNC may pass down. Its name and keys are read as a namespace's are. */
+    private record Source(String namespace, Namespace metadata, JsonNode roleRef) {
+        String place() {
+            return namespace + "/" + metadata.name();
+        }
+
+        /** Whether it asks to be passed down in HNC's mode AllowPropagate. */
+        boolean optsIn() {
+            return asks("all").matches("1|t|T|true|TRUE|True")
+                    || !asks("select").isBlank()
+                    || !asks("treeSelect").isBlank();
+        }
+
+        private String asks(String name) {
+            return metadata.keys().getOrDefault(Key.annotation("propagate.hnc.x-k8s.io/" + name), "");
+        }
+    }
+
+    private static final Key SHARE = Key.label("nsmith.dev/share");
     private static final String INHERITED_FROM = "hnc.x-k8s.io/inherited-from";
     private static final Shape READ =
             Shape.of(Map.of("metadata", Shape.of("name", "namespace", "labels", "annotations"), "roleRef", Shape.ALL));
@@ -40,20 +57,19 @@ final class HncPropagation {
     final List<String> copied = new ArrayList<>();
 
     final Set<String> flags = new LinkedHashSet<>(List.of("--allow-roles"));
-    final List<String> notes = new ArrayList<>();
 
     private final Cluster cluster;
     private final HncForest forest;
-    private final Set<String> inTrees;
+    private final Set<String> notes;
     private final HncDeployment deployment;
 
     /** The place of ResourceQuotas in HNC's configuration, if it passes all of them down. */
     OptionalInt quotaEntry = OptionalInt.empty();
 
-    HncPropagation(Cluster cluster, HncForest forest, HncDeployment deployment) {
+    HncPropagation(Cluster cluster, HncForest forest, HncDeployment deployment, Set<String> notes) {
         this.cluster = cluster;
         this.forest = forest;
-        this.inTrees = forest.inTrees();
+        this.notes = notes;
         this.deployment = deployment;
         add(Kind.RBAC, "roles", "Propagate");
         add(Kind.RBAC, "rolebindings", "Propagate");
@@ -94,19 +110,19 @@ final class HncPropagation {
                 .put("fromAncestors", true);
         ObjectNode selector = copy.putObject("selector");
         if (mode.equals("AllowPropagate")) {
-            selector.putObject("matchLabels").put(SHARE, "true");
+            selector.putObject("matchLabels").put(SHARE.name(), "true");
             // In every namespace, since one that has no children may get some.
-            sources(resource, forest::has)
-                    .filter(HncPropagation::optsIn)
-                    .forEach(source -> shareLabels.add(new Addition(
+            for (Source source : sources(resource, forest::has)) {
+                if (source.optsIn()) {
+                    shareLabels.add(new Addition(
                             resource,
-                            source.at("/metadata/namespace").asText(),
-                            source.at("/metadata/name").asText(),
-                            stored ->
-                                    stored.get(Key.label(SHARE)) == null ? Map.of(Key.label(SHARE), "true") : Map.of(),
-                            Namespace.from(source))));
+                            source.namespace,
+                            source.metadata,
+                            stored -> stored.get(SHARE) == null ? Map.of(SHARE, "true") : Map.of()));
+                }
+            }
             notes.add(
-                    plural + " opt in with the label " + SHARE
+                    plural + " opt in with the label " + SHARE.name()
                             + "=true from now on, in place of propagate.hnc.x-k8s.io/all; HNC's other annotations only narrow that");
         }
         deployment
@@ -117,70 +133,52 @@ final class HncPropagation {
                         .put("operator", "NotIn")
                         .set("values", Json.tree(values)));
         for (Key.Section section : Key.Section.ALL) {
-            deployment
-                    .values("unpropagated-" + section.noun())
-                    .forEach(key -> copy.withObjectProperty("remove")
-                            .withArrayProperty(section.field())
-                            .add(key));
+            for (String key : deployment.values("unpropagated-" + section.noun())) {
+                copy.withObjectProperty("remove")
+                        .withArrayProperty(section.field())
+                        .add(key);
+            }
         }
         if (resource.kind().equals(Kind.ROLE_BINDING)) {
-            Set<String> roles = sources(new Resource(Kind.ROLE, "roles", true), inTrees::contains)
-                    .map(role -> place(role, role.at("/metadata/name")))
-                    .collect(Collectors.toSet());
-            sources(resource, inTrees::contains)
-                    .filter(binding -> binding.at("/roleRef/kind").asText().equals("Role")
-                            && !roles.contains(place(binding, binding.at("/roleRef/name"))))
-                    .forEach(
-                            binding -> notes.add(
-                                    "RoleBinding " + place(binding, binding.at("/metadata/name"))
-                                            + " is not copied, since its Role is not its namespace's own; bind a ClusterRole, and delete HNC's copies of it"));
-            sources(resource, inTrees::contains)
-                    .map(binding -> binding.path("roleRef"))
-                    .filter(role -> role.path("kind").asText().equals("ClusterRole"))
-                    .map(role -> role.path("name").asText())
-                    .sorted()
-                    .forEach(role -> flags.add("--allow-bind " + quoted(role)));
+            addBindings(resource);
         } else if (!group.equals(Kind.RBAC) && !ALLOWED_ANYWAY.contains(resource.toString())) {
             flags.add("--allow-kind " + resource);
         }
     }
 
-    private Stream<JsonNode> sources(Resource resource, Predicate<String> namespaces) {
-        return cluster
-                .reading(READ)
-                .<JsonNode>list(
-                        resource,
-                        "",
-                        "!" + INHERITED_FROM,
-                        object ->
-                                namespaces.test(object.at("/metadata/namespace").asText())
-                                                && !DesiredObject.hasOrigin(object)
-                                                && !isWithheld(object)
-                                        ? object
-                                        : null)
-                .stream();
+    private void addBindings(Resource bindings) {
+        Set<String> roles = sources(new Resource(Kind.ROLE, "roles", true), forest.members::contains).stream()
+                .map(Source::place)
+                .collect(Collectors.toSet());
+        Set<String> clusterRoles = new TreeSet<>();
+        for (Source binding : sources(bindings, forest.members::contains)) {
+            String kind = binding.roleRef.path("kind").asText();
+            String role = binding.roleRef.path("name").asText();
+            if (kind.equals("ClusterRole")) {
+                clusterRoles.add(role);
+            } else if (kind.equals("Role") && !roles.contains(binding.namespace + "/" + role)) {
+                notes.add(
+                        "RoleBinding " + binding.place()
+                                + " is not copied, since its Role is not its namespace's own; bind a ClusterRole, and delete HNC's copies of it");
+            }
+        }
+        clusterRoles.forEach(role -> flags.add("--allow-bind " + quoted(role)));
+    }
+
+    private List<Source> sources(Resource resource, Predicate<String> namespaces) {
+        return cluster.reading(READ).list(resource, "", "!" + INHERITED_FROM, object -> {
+            String namespace = object.at("/metadata/namespace").asText();
+            return namespaces.test(namespace) && !DesiredObject.hasOrigin(object) && !isWithheld(object)
+                    ? new Source(namespace, Namespace.from(object), object.path("roleRef"))
+                    : null;
+        });
     }
 
     private boolean isWithheld(JsonNode object) {
+        JsonNode labels = object.at("/metadata/labels");
         return deployment.withheldLabels().entrySet().stream()
-                .anyMatch(label -> label.getValue()
-                        .contains(object.at("/metadata/labels")
-                                .path(label.getKey())
-                                .textValue()));
-    }
-
-    /** Whether it asks to be passed down in HNC's mode AllowPropagate. */
-    private static boolean optsIn(JsonNode object) {
-        UnaryOperator<String> value = name -> object.at("/metadata/annotations")
-                .path("propagate.hnc.x-k8s.io/" + name)
-                .asText("");
-        return value.apply("all").matches("1|t|T|true|TRUE|True")
-                || !value.apply("select").isBlank()
-                || !value.apply("treeSelect").isBlank();
-    }
-
-    private static String place(JsonNode object, JsonNode name) {
-        return object.at("/metadata/namespace").asText() + "/" + name.asText();
+                .anyMatch(label ->
+                        label.getValue().contains(labels.path(label.getKey()).textValue()));
     }
 
     /** A tenant chooses the name, and someone pastes the flag into a shell. */
