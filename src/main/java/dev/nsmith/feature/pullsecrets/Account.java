@@ -9,15 +9,14 @@ import dev.nsmith.core.rules.Rule;
 import dev.nsmith.kube.model.Json;
 import dev.nsmith.kube.model.Kind;
 import dev.nsmith.kube.model.Syntax;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,8 +31,10 @@ record Account(String namespace, String name, String resourceVersion, List<Strin
     static final int MAX_ENTRIES = 100;
 
     /** Null for one with a later release's annotation, which is left alone. */
-    public static @Nullable Account from(JsonNode object) {
+    static @Nullable Account from(JsonNode object) {
         JsonNode metadata = object.path("metadata");
+        String namespace = metadata.path("namespace").asText();
+        String name = metadata.path("name").asText("");
         JsonNode note = Json.parse(metadata.path("annotations").path(KEY).asText(""));
         List<String> entries = object.path(FIELD)
                 .valueStream()
@@ -44,12 +45,7 @@ record Account(String namespace, String name, String resourceVersion, List<Strin
         }
         if (entries.size() > MAX_ENTRIES || entries.stream().anyMatch(entry -> entry.length() > 253)) {
             // Enough is kept to know that it has no room.
-            return new Account(
-                    metadata.path("namespace").asText(),
-                    metadata.path("name").asText(""),
-                    "",
-                    Collections.nCopies(MAX_ENTRIES + 1, ""),
-                    Map.of());
+            return new Account(namespace, name, "", Collections.nCopies(MAX_ENTRIES + 1, ""), Map.of());
         }
         Map<String, Owner> added = new TreeMap<>();
         for (String entry : entries) {
@@ -62,50 +58,41 @@ record Account(String namespace, String name, String resourceVersion, List<Strin
                 added.put(entry, owner);
             }
         }
-        return new Account(
-                metadata.path("namespace").asText(),
-                metadata.path("name").asText(""),
-                metadata.path("resourceVersion").asText(),
-                entries,
-                added);
+        return new Account(namespace, name, metadata.path("resourceVersion").asText(), entries, added);
     }
 
-    /** With each entry that the namespace's rules want. One that someone else put there stays theirs. */
-    public Account supplied(Plan plan) {
-        Set<String> missing = new LinkedHashSet<>();
+    /** With each entry that the namespace's rules want, if all have room. One that someone else put there stays theirs. */
+    Account supplied(Plan plan) {
+        Map<String, Rule> wanted = wanted(plan);
+        if (lacksRoomFor(wanted.keySet())) {
+            return this;
+        }
+        List<String> all = new ArrayList<>(entries);
         Map<String, Owner> ours = new TreeMap<>(added);
-        wanted(plan).forEach((entry, rule) -> {
-            if (!entries.contains(entry)) {
-                missing.add(entry);
+        wanted.forEach((entry, rule) -> {
+            boolean missing = !entries.contains(entry);
+            if (missing) {
+                all.add(entry);
             }
-            if (missing.contains(entry) || added.containsKey(entry)) {
+            if (missing || added.containsKey(entry)) {
                 ours.compute(entry, (unused, old) -> rule.prune() ? plan.facts().owner(rule) : null);
             }
         });
-        return lacksRoom(plan)
-                ? this
-                : new Account(
-                        namespace,
-                        name,
-                        resourceVersion,
-                        Stream.concat(entries.stream(), missing.stream()).toList(),
-                        ours);
+        return new Account(namespace, name, resourceVersion, all, ours);
     }
 
-    boolean lacksRoom(Plan plan) {
-        return entries.size()
-                        + wanted(plan).keySet().stream()
-                                .filter(entry -> !entries.contains(entry))
-                                .count()
-                > MAX_ENTRIES;
+    boolean lacksRoomFor(Set<String> wanted) {
+        long missing = wanted.stream().filter(entry -> !entries.contains(entry)).count();
+        return entries.size() + missing > MAX_ENTRIES;
     }
 
-    public JsonNode list() {
+    JsonNode list() {
         return Json.tree(entries.stream().map(entry -> Map.of("name", entry)).toList());
     }
 
     /** The annotation; null if nothing is ours. */
-    public @Nullable String note() {
+    @Nullable
+    String note() {
         ObjectNode note = Json.object().put("version", VERSION);
         added.forEach((entry, owner) -> note.withObjectProperty("added")
                 .putObject(entry)
@@ -131,12 +118,9 @@ record Account(String namespace, String name, String resourceVersion, List<Strin
     Account without(Collection<String> gone) {
         Map<String, Owner> ours = new TreeMap<>(added);
         ours.keySet().removeAll(gone);
-        return new Account(
-                namespace,
-                name,
-                resourceVersion,
-                entries.stream().filter(entry -> !gone.contains(entry)).toList(),
-                ours);
+        List<String> rest =
+                entries.stream().filter(entry -> !gone.contains(entry)).toList();
+        return new Account(namespace, name, resourceVersion, rest, ours);
     }
 
     DesiredObject.Id id() {

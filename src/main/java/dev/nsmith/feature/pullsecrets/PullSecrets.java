@@ -1,7 +1,5 @@
 package dev.nsmith.feature.pullsecrets;
 
-import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.nsmith.core.model.DesiredObject;
@@ -98,37 +96,32 @@ public final class PullSecrets implements Feature {
     private static void decide(
             Account account, Plan plan, List<ObjectAction> actions, Map<DesiredObject.Id, Owner> unwanted) {
         Map<String, Rule> wanted = account.wanted(plan);
-        if (!wanted.isEmpty() && account.lacksRoom(plan)) {
+        if (!wanted.isEmpty() && account.lacksRoomFor(wanted.keySet())) {
             actions.add(ObjectProblems.report(
-                    plan.facts().owner(wanted.values().iterator().next()),
+                    plan.facts().owner(first(wanted)),
                     Reason.TOO_LARGE,
                     account.id() + " gets no pull secrets, since it would have over " + Account.MAX_ENTRIES
                             + ", or has one with a name of over 253 characters; remove some"));
         }
         Map<String, Owner> stale = new TreeMap<>(account.added());
         stale.keySet().removeAll(wanted.keySet());
-        List<String> gone = stale.keySet().stream()
-                .filter(entry -> plan.releases().test(requireNonNull(stale.get(entry))))
-                .toList();
-        Stream.concat(gone.stream(), stale.keySet().stream())
-                .findFirst()
-                .ifPresent(entry -> unwanted.put(account.id(), requireNonNull(stale.get(entry))));
+        Map<String, Owner> gone = new TreeMap<>(stale);
+        gone.values().removeIf(plan.releases().negate());
+        if (!stale.isEmpty()) {
+            unwanted.put(account.id(), first(gone.isEmpty() ? stale : gone));
+        }
         Account supplied = account.supplied(plan);
         // The leader waits before it takes anything back, and that must not hold up what is added.
         if (!gone.isEmpty()
                 && (supplied.equals(account) || plan.takeBack().grace().isZero())) {
-            actions.add(patch(
-                    ObjectAction.Verb.WITHDRAW,
-                    requireNonNull(stale.get(gone.get(0))),
-                    account,
-                    supplied.without(gone)));
+            actions.add(patch(ObjectAction.Verb.WITHDRAW, first(gone), account, supplied.without(gone.keySet())));
         } else if (!supplied.equals(account)) {
-            actions.add(patch(
-                    ObjectAction.Verb.PATCH,
-                    plan.facts().owner(wanted.values().iterator().next()),
-                    account,
-                    supplied));
+            actions.add(patch(ObjectAction.Verb.PATCH, plan.facts().owner(first(wanted)), account, supplied));
         }
+    }
+
+    private static <T> T first(Map<String, T> byEntry) {
+        return byEntry.values().iterator().next();
     }
 
     /** The list is atomic, so only the version keeps a patch from dropping an entry that is new. */
@@ -140,23 +133,15 @@ public final class PullSecrets implements Feature {
                 .put(Account.KEY, after.note());
         patch.set(Account.FIELD, Fields.orNull(after.list()));
         JsonNode live = Json.object().set(Account.FIELD, before.list());
-        return new ObjectAction.Write(
-                verb,
-                owner,
-                RESOURCE,
-                new ObjectChange(
-                        ObjectChange.Action.UPDATE,
-                        Kind.SERVICE_ACCOUNT,
-                        before.namespace(),
-                        before.name(),
-                        owner.toString(),
-                        Writes.changes(
-                                Kind.SERVICE_ACCOUNT,
-                                Stream.of("/" + Account.FIELD),
-                                live,
-                                Json.object().set(Account.FIELD, after.list()))),
-                live,
-                patch);
+        JsonNode next = Json.object().set(Account.FIELD, after.list());
+        ObjectChange change = new ObjectChange(
+                ObjectChange.Action.UPDATE,
+                Kind.SERVICE_ACCOUNT,
+                before.namespace(),
+                before.name(),
+                owner.toString(),
+                Writes.changes(Kind.SERVICE_ACCOUNT, Stream.of("/" + Account.FIELD), live, next));
+        return new ObjectAction.Write(verb, owner, RESOURCE, change, live, patch);
     }
 
     private static Set<String> entriesOf(List<Rule> rules) {

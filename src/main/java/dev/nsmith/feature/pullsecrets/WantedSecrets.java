@@ -17,10 +17,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param serviceAccounts empty for all
  */
-public record WantedSecrets(List<String> names, List<TextPattern> serviceAccounts) {
+record WantedSecrets(List<String> names, List<TextPattern> serviceAccounts) {
     private static final int MAX_NAMES = 20;
 
-    public static final RuleField<WantedSecrets> FIELD = new RuleField<>(
+    static final RuleField<WantedSecrets> FIELD = new RuleField<>(
             "pullSecrets",
             Schema.object(
                             "Image pull secrets to add to the namespace's ServiceAccounts. It needs the feature pull-secrets.")
@@ -55,7 +55,7 @@ public record WantedSecrets(List<String> names, List<TextPattern> serviceAccount
     }
 
     /** An account whose name is still to be generated matches no pattern. */
-    public boolean isFor(String account) {
+    boolean isFor(String account) {
         return serviceAccounts.isEmpty()
                 || (!account.isEmpty() && serviceAccounts.stream().anyMatch(pattern -> pattern.matches(account)));
     }
