@@ -27,8 +27,6 @@ public final class Brokers implements Feature {
     private static final String MARK = "eventing.knative.dev/injected";
     private static final String FILTER = "eventing-broker-filter";
 
-    private static final Kind ACCOUNT = Kind.SERVICE_ACCOUNT;
-    private static final Kind BINDING = Kind.ROLE_BINDING;
     private static final Kind BROKER = new Kind("eventing.knative.dev", Kind.SERVED, "Broker");
 
     @Override
@@ -75,24 +73,24 @@ public final class Brokers implements Feature {
         }
         ObjectNode binding = marked(FILTER, OLD_MARK);
         binding.putObject("roleRef")
-                .put("apiGroup", BINDING.group())
+                .put("apiGroup", Kind.RBAC)
                 .put("kind", "ClusterRole")
                 .put("name", FILTER);
         binding.putArray("subjects")
                 .addObject()
-                .put("kind", ACCOUNT.name())
+                .put("kind", Kind.SERVICE_ACCOUNT.name())
                 .put("name", FILTER)
                 .put("namespace", namespace.name());
-        DesiredObject account = createOnly(ACCOUNT, marked(FILTER, OLD_MARK));
-        DesiredObject bound = createOnly(BINDING, binding).after(account);
+        DesiredObject account = createOnly(Kind.SERVICE_ACCOUNT, marked(FILTER, OLD_MARK));
+        DesiredObject bound = createOnly(Kind.ROLE_BINDING, binding).after(account);
         return List.of(account, bound, createOnly(BROKER, broker).after(account, bound));
     }
 
     static String createdReason(Kind kind) {
-        if (kind.equals(ACCOUNT)) {
+        if (kind.equals(Kind.SERVICE_ACCOUNT)) {
             return "BrokerFilterServiceAccountCreated";
         }
-        return kind.equals(BINDING) ? "BrokerFilterServiceAccountRBACCreated" : "BrokerCreated";
+        return kind.equals(Kind.ROLE_BINDING) ? "BrokerFilterServiceAccountRBACCreated" : "BrokerCreated";
     }
 
     private static ObjectNode marked(String name, String label) {

@@ -24,9 +24,10 @@ record PolicyReport(ObjectNode identity, boolean isOurs, String digest) {
 
     static PolicyReport from(JsonNode object) {
         ObjectNode identity = Json.object();
-        List.of("namespace", "name", "uid", "resourceVersion")
-                .forEach(field -> identity.withObjectProperty("metadata")
-                        .put(field, object.path("metadata").path(field).asText()));
+        ObjectNode metadata = identity.putObject("metadata");
+        for (String field : List.of("namespace", "name", "uid", "resourceVersion")) {
+            metadata.put(field, object.path("metadata").path(field).asText());
+        }
         return new PolicyReport(
                 identity,
                 object.at("/metadata/labels").path(MANAGED_BY).asText().equals(Settings.NAME),
@@ -47,11 +48,9 @@ record PolicyReport(ObjectNode identity, boolean isOurs, String digest) {
                 .put("uid", namespace.uid());
         ObjectNode summary = report.putObject("summary").put("warn", 0).put("error", 0);
         for (RuleResult.Outcome outcome : RuleResult.Outcome.values()) {
-            summary.put(
-                    outcome.toString(),
-                    results.stream()
-                            .filter(result -> result.result() == outcome)
-                            .count());
+            long count =
+                    results.stream().filter(each -> each.result() == outcome).count();
+            summary.put(outcome.toString(), count);
         }
         results.forEach(result -> report.withArrayProperty("results")
                 .addObject()

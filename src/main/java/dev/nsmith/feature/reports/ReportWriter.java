@@ -27,6 +27,7 @@ import dev.nsmith.kube.model.Subscription;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -42,7 +43,7 @@ final class ReportWriter implements Subscription {
     private final Sync sync;
     private final WorkQueue<String> queue;
     private final List<Watch<PolicyReport>> watches;
-    private final Subscription parts;
+    private final List<Subscription> parts = new ArrayList<>();
 
     ReportWriter(Engine engine, Sync sync) {
         this.engine = engine;
@@ -51,29 +52,24 @@ final class ReportWriter implements Subscription {
                 .map(kind -> sync.cluster().watch(Selection.all(kind).named(Settings.NAME), PolicyReport::from))
                 .toList();
         this.queue = new WorkQueue<>("reports", 4, sync.metrics(), this::look);
-        List<Subscription> all = new ArrayList<>(List.of(
-                queue,
-                sync.memories().onSynced(this::request),
-                engine.caches()
-                        .namespaceWatch()
-                        .store()
-                        .listen((before, after) -> request(
-                                requireNonNull(after == null ? before : after).name()))));
+        Watch<CachedNamespace> namespaces = engine.caches().namespaceWatch();
+        parts.addAll(
+                List.of(queue, sync.memories().onSynced(this::request), follow(namespaces, CachedNamespace::name)));
         for (Watch<PolicyReport> watch : watches) {
-            all.addAll(List.of(
-                    watch,
-                    watch.onStatusChange(this::everything),
-                    watch.store()
-                            .listen((before, after) -> request(requireNonNull(after == null ? before : after)
-                                    .namespace()))));
+            parts.addAll(
+                    List.of(watch, watch.onStatusChange(this::everything), follow(watch, PolicyReport::namespace)));
         }
-        this.parts = Subscription.all(all);
         everything();
     }
 
     @Override
     public void close() {
-        parts.close();
+        Subscription.all(parts).close();
+    }
+
+    private <T> Subscription follow(Watch<T> watch, Function<T, String> namespaceOf) {
+        return watch.store()
+                .listen((before, after) -> request(namespaceOf.apply(requireNonNull(after == null ? before : after))));
     }
 
     private void everything() {
@@ -90,14 +86,13 @@ final class ReportWriter implements Subscription {
     /** Whatever it does not wait for asks again when it is over. */
     private WorkQueue.Result look(String name) {
         Caches caches = engine.caches();
-        Watch<PolicyReport> chosen = watches.stream()
+        Resource resource = watches.stream()
                 .filter(watch -> watch.status() != CacheStatus.MISSING)
                 .findFirst()
+                .flatMap(Watch::syncedResource)
                 .orElse(null);
-        Resource resource = chosen == null ? null : chosen.syncedResource().orElse(null);
         CachedNamespace cached = caches.get(name);
-        if (chosen == null
-                || resource == null
+        if (resource == null
                 || cached == null
                 || cached.terminating()
                 || !caches.isSynced()
@@ -135,13 +130,9 @@ final class ReportWriter implements Subscription {
                 sync.cluster().create(resource, wanted);
             }
         } else if (!stored.isOurs()) {
-            sync.events()
-                    .warn(
-                            EventRecorder.InvolvedObject.of(namespace),
-                            Problem.of(
-                                    Reason.FOREIGN_OBJECT,
-                                    "someone else made " + resource.kind().name() + " " + Settings.NAME
-                                            + ", so it is left alone; delete it"));
+            String message = "someone else made " + resource.kind().name() + " " + Settings.NAME
+                    + ", so it is left alone; delete it";
+            sync.events().warn(EventRecorder.InvolvedObject.of(namespace), Problem.of(Reason.FOREIGN_OBJECT, message));
         } else if (results.isEmpty()) {
             sync.cluster().delete(resource, stored.identity());
         } else if (!stored.digest().equals(PolicyReport.from(wanted).digest())) {

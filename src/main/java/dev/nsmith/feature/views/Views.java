@@ -23,7 +23,6 @@ import dev.nsmith.kube.model.Kind;
 import dev.nsmith.kube.model.Selection;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -34,18 +33,21 @@ public final class Views implements Feature {
     private static final Input<Grant> GRANTS =
             Input.of(Selection.all(Kind.ROLE_BINDING), Grant::from, Grant::namespace, false);
     private static final Owner OWNER = Owner.feature("views");
-    public static final Kind ROLE = new Kind(Kind.RBAC, "v1", "ClusterRole");
-    public static final Kind BINDING = new Kind(Kind.RBAC, "v1", "ClusterRoleBinding");
+    static final Kind ROLE = new Kind(Kind.RBAC, "v1", "ClusterRole");
+    static final Kind BINDING = new Kind(Kind.RBAC, "v1", "ClusterRoleBinding");
 
-    public record Subject(String kind, String name) {}
+    record Subject(String kind, String name) {}
+
+    /** One of a ClusterRole's rules. */
+    record Right(List<String> apiGroups, List<String> resources, List<String> resourceNames, List<String> verbs) {}
 
     /** The people whom one RoleBinding names, or only the first of them if it is {@code cut}. */
-    public record Grant(String namespace, List<Subject> subjects, boolean cut) {
+    record Grant(String namespace, List<Subject> subjects, boolean cut) {
         private static final int MAX_PEOPLE = 1000;
         private static final int MAX_NAME = 512;
 
         /** Null for a binding that names nobody but Kubernetes' own users and ServiceAccounts. */
-        public static @Nullable Grant from(JsonNode binding) {
+        static @Nullable Grant from(JsonNode binding) {
             List<Subject> people = binding.path("subjects")
                     .valueStream()
                     .map(subject -> new Subject(
@@ -109,8 +111,7 @@ public final class Views implements Feature {
         return new Desired(List.of(), Set.of(OWNER), List.of(why));
     }
 
-    public static List<DesiredObject> of(
-            Namespace namespace, Position position, Function<String, Stream<Grant>> grantsIn) {
+    static List<DesiredObject> of(Namespace namespace, Position position, Function<String, Stream<Grant>> grantsIn) {
         if (position.place() != Position.Place.CHILD) {
             return List.of();
         }
@@ -160,14 +161,6 @@ public final class Views implements Feature {
     }
 
     private static JsonNode rule(String group, String resource, String name, List<String> verbs) {
-        return Json.tree(Map.of(
-                "apiGroups",
-                List.of(group),
-                "resources",
-                List.of(resource),
-                "resourceNames",
-                List.of(name),
-                "verbs",
-                verbs));
+        return Json.tree(new Right(List.of(group), List.of(resource), List.of(name), verbs));
     }
 }
