@@ -1,6 +1,7 @@
 package dev.nsmith.cli.install;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.nsmith.core.plan.Settings;
 import dev.nsmith.kube.model.Json;
@@ -41,40 +42,36 @@ public final class Manifests {
                 .toString()
                 .replace("${user}", installation.settings().serviceAccountUser()));
         Set<String> on = new HashSet<>(installation.features());
-        Map.of(
-                        "always",
-                        true,
-                        "allowSecrets",
-                        !installation.allowedSecrets().isEmpty(),
-                        "allowDeleteChildren",
-                        installation.allowDeleteChildren())
-                .forEach((group, isOn) -> {
-                    if (isOn) {
-                        on.add(group);
-                    }
-                });
-        ObjectNode specs = Json.object();
-        for (Map.Entry<String, JsonNode> group : groups.properties()) {
-            specs.setAll((ObjectNode) group.getValue());
-            if (!on.contains(group.getKey())) {
-                group.getValue()
-                        .forEach(spec -> ((ObjectNode) spec)
-                                .putArray("matchConditions")
-                                .addObject()
-                                .put("name", "turned-off")
-                                .put("expression", "false"));
-            }
+        on.add("always");
+        if (!installation.allowedSecrets().isEmpty()) {
+            on.add("allowSecrets");
+        }
+        if (installation.allowDeleteChildren()) {
+            on.add("allowDeleteChildren");
         }
         List<JsonNode> objects = new ArrayList<>();
-        for (Map.Entry<String, JsonNode> policy : specs.properties()) {
-            ObjectNode binding = Json.object().put("policyName", policy.getKey());
-            binding.putArray("validationActions").add("Deny");
-            objects.add(Parts.object(ADMISSION, "ValidatingAdmissionPolicy", "", policy.getKey())
-                    .set("spec", policy.getValue()));
-            objects.add(Parts.object(ADMISSION, "ValidatingAdmissionPolicyBinding", "", policy.getKey())
-                    .set("spec", binding));
+        for (Map.Entry<String, JsonNode> group : groups.properties()) {
+            group.getValue()
+                    .forEachEntry((name, spec) ->
+                            objects.addAll(policy(name, (ObjectNode) spec, on.contains(group.getKey()))));
         }
         return objects;
+    }
+
+    /** With its binding. One that is off matches no request. */
+    private static List<JsonNode> policy(String name, ObjectNode spec, boolean isOn) {
+        if (!isOn) {
+            spec.putArray("matchConditions")
+                    .addObject()
+                    .put("name", "turned-off")
+                    .put("expression", "false");
+        }
+        ObjectNode binding = Json.object().put("policyName", name);
+        binding.putArray("validationActions").add("Deny");
+        return List.of(
+                Parts.object(ADMISSION, "ValidatingAdmissionPolicy", "", name).set("spec", spec),
+                Parts.object(ADMISSION, "ValidatingAdmissionPolicyBinding", "", name)
+                        .set("spec", binding));
     }
 
     private static List<JsonNode> workload(Installation installation) {
@@ -84,28 +81,22 @@ public final class Manifests {
         if (installation.image() != null) {
             container.put("image", installation.image());
         }
-        arguments(installation).forEach(container.withArrayProperty("args")::add);
-        return List.of(
-                withSpec("v1", "Service", settings, specs),
-                withSpec("apps/v1", "Deployment", settings, specs),
-                withSpec("policy/v1", "PodDisruptionBudget", settings, specs));
-    }
-
-    private static List<String> arguments(Installation installation) {
-        Settings settings = installation.settings();
-        List<String> arguments = new ArrayList<>();
-        arguments.add("--namespace=" + settings.ownNamespace());
-        arguments.add("--features=" + String.join(",", installation.features()));
+        ArrayNode args = container.withArrayProperty("args");
+        args.add("--namespace=" + settings.ownNamespace());
+        args.add("--features=" + String.join(",", installation.features()));
         Settings plain = Settings.of(settings.ownNamespace(), List.of(), List.of(), List.of());
         List<String> named = settings.excluded().stream()
                 .filter(name -> !plain.excludes(name))
                 .toList();
         if (!named.isEmpty()) {
-            arguments.add("--exclude-namespaces=" + String.join(",", named));
+            args.add("--exclude-namespaces=" + String.join(",", named));
         }
         // The kubelet expands $(NAME) in an argument, and reads $$ as $.
-        installation.extraArgs().forEach(argument -> arguments.add(argument.replace("$", "$$")));
-        return arguments;
+        installation.extraArgs().forEach(argument -> args.add(argument.replace("$", "$$")));
+        return List.of(
+                withSpec("v1", "Service", settings, specs),
+                withSpec("apps/v1", "Deployment", settings, specs),
+                withSpec("policy/v1", "PodDisruptionBudget", settings, specs));
     }
 
     private static JsonNode withSpec(String apiVersion, String kind, Settings settings, JsonNode specs) {

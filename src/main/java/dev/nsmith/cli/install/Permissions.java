@@ -13,7 +13,6 @@ import java.util.Set;
 
 /** The ServiceAccount and its roles, which cover the chosen features and no more. */
 final class Permissions {
-
     private final JsonNode parts = Parts.read("permissions.yaml");
     private final Installation installation;
     private final String namespace;
@@ -69,11 +68,11 @@ final class Permissions {
     }
 
     private ArrayNode ofFeatures(String pointer) {
-        return Json.array()
-                .addAll(installation.features().stream()
-                        .flatMap(feature ->
-                                parts.requiredAt(pointer).path(feature).valueStream())
-                        .toList());
+        ArrayNode rules = Json.array();
+        installation
+                .features()
+                .forEach(feature -> parts.requiredAt(pointer).path(feature).forEach(rules::add));
+        return rules;
     }
 
     private ArrayNode rules(String pointer) {

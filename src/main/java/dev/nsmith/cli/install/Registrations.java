@@ -1,6 +1,7 @@
 package dev.nsmith.cli.install;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.nsmith.core.plan.Settings;
 import dev.nsmith.kube.model.Json;
@@ -8,8 +9,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** The two webhook configurations. They carry no caBundle, so that applying them again leaves ours in place. */
 final class Registrations {
@@ -23,49 +22,37 @@ final class Registrations {
     }
 
     List<JsonNode> objects() {
-        ObjectNode validating = parts.path("validating").deepCopy();
-        validating.set("clientConfig", clientConfig("/validate"));
-        return List.of(
-                configuration(
-                        "MutatingWebhookConfiguration",
-                        Stream.concat(
-                                        parts.at("/namespaces/entries")
-                                                .valueStream()
-                                                .map(this::ofNamespaces),
-                                        ofFeatures("mutating").stream())
-                                .toList()),
-                configuration(
-                        "ValidatingWebhookConfiguration",
-                        Stream.concat(Stream.of(validating), ofFeatures("validating").stream())
-                                .toList()));
-    }
-
-    private List<ObjectNode> ofFeatures(String type) {
-        return installation.features().stream()
-                .flatMap(feature ->
-                        parts.path("features").path(feature).path(type).valueStream())
-                .map(part -> {
-                    ObjectNode entry = part.path("entry").deepCopy();
-
-                    for (JsonNode condition : entry.path("matchConditions")) {
-                        ((ObjectNode) condition)
-                                .put(
-                                        "expression",
-                                        condition
-                                                .path("expression")
-                                                .asText()
-                                                .replace(
-                                                        "${excluded}",
-                                                        excluded().replace("request.name", "request.namespace"))
-                                                .replace("${user}", settings.serviceAccountUser()));
-                    }
-                    return entry.<ObjectNode>set(
-                            "clientConfig", clientConfig(part.path("path").asText()));
-                })
+        List<JsonNode> ofNamespaces = parts.at("/namespaces/entries")
+                .valueStream()
+                .map(this::ofNamespaces)
                 .toList();
+        JsonNode ofRules = parts.withObjectProperty("validating").set("clientConfig", clientConfig("/validate"));
+        return List.of(
+                configuration("MutatingWebhookConfiguration", "mutating", ofNamespaces),
+                configuration("ValidatingWebhookConfiguration", "validating", List.of(ofRules)));
     }
 
-    private ObjectNode ofNamespaces(JsonNode part) {
+    /** These entries, and then those of that type which the features need. */
+    private JsonNode configuration(String kind, String type, List<JsonNode> entries) {
+        ObjectNode configuration = Parts.object("admissionregistration.k8s.io/v1", kind, "", Settings.NAME);
+        // AKS would otherwise edit the entries, and fight whoever applies them.
+        configuration.withObject("/metadata/annotations").put("admissions.enforcer/disabled", "true");
+        ArrayNode webhooks = configuration.putArray("webhooks").addAll(entries);
+        for (String feature : installation.features()) {
+            parts.path("features").path(feature).path(type).forEach(part -> webhooks.add(ofFeature(part)));
+        }
+        return configuration;
+    }
+
+    private JsonNode ofFeature(JsonNode part) {
+        ObjectNode entry = part.path("entry").deepCopy();
+        for (JsonNode condition : entry.path("matchConditions")) {
+            ((ObjectNode) condition).put("expression", filled(condition.path("expression"), "request.namespace"));
+        }
+        return entry.set("clientConfig", clientConfig(part.path("path").asText()));
+    }
+
+    private JsonNode ofNamespaces(JsonNode part) {
         JsonNode common = parts.path("namespaces");
         ObjectNode entry = Json.object()
                 .put("name", part.path("name").asText())
@@ -80,11 +67,8 @@ final class Registrations {
         Set<String> failOpen = new LinkedHashSet<>(Json.stringList(common.path("failOpenUsers")));
         failOpen.addAll(installation.failOpenUsers());
         // Namespace names hold nothing that CEL would read as more than text. Users' names come last, as JSON strings.
-        String expression = common.path("condition")
-                .asText()
+        String expression = filled(common.path("condition"), "request.name")
                 .replace("${not}", part.path("not").asText())
-                .replace("${excluded}", excluded())
-                .replace("${user}", settings.serviceAccountUser())
                 .replace("${failOpenUsers}", Json.tree(failOpen).toString());
         entry.putArray("matchConditions")
                 .addObject()
@@ -93,14 +77,14 @@ final class Registrations {
         return entry;
     }
 
-    private String excluded() {
-        return "request.name in "
-                + Json.tree(settings.excluded().stream()
-                        .filter(name -> !name.endsWith("*"))
-                        .toList())
-                + settings.excludedPrefixes().stream()
-                        .map(prefix -> " || request.name.startsWith('" + prefix + "')")
-                        .collect(Collectors.joining());
+    /** A condition with our user and exclusions in it. The field is where a request names its namespace. */
+    private String filled(JsonNode condition, String field) {
+        List<String> names =
+                settings.excluded().stream().filter(name -> !name.endsWith("*")).toList();
+        StringBuilder excluded = new StringBuilder(field + " in " + Json.tree(names));
+        settings.excludedPrefixes()
+                .forEach(prefix -> excluded.append(" || " + field + ".startsWith('" + prefix + "')"));
+        return condition.asText().replace("${excluded}", excluded).replace("${user}", settings.serviceAccountUser());
     }
 
     private JsonNode clientConfig(String path) {
@@ -114,13 +98,5 @@ final class Registrations {
                 .put("namespace", settings.ownNamespace())
                 .put("path", path);
         return config;
-    }
-
-    private static JsonNode configuration(String kind, List<ObjectNode> entries) {
-        ObjectNode configuration = Parts.object("admissionregistration.k8s.io/v1", kind, "", Settings.NAME);
-        // AKS would otherwise edit the entries, and fight whoever applies them.
-        configuration.withObject("/metadata/annotations").put("admissions.enforcer/disabled", "true");
-        configuration.putArray("webhooks").addAll(entries);
-        return configuration;
     }
 }
