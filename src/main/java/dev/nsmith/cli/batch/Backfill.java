@@ -68,16 +68,10 @@ public final class Backfill {
             snapshot.caches.namespaceWatch().close();
         }
         snapshot.observer.prepare(facts.rules());
-        TreeWalk walk = new TreeWalk(
-                facts,
-                snapshot.caches,
-                prune
-                        ? TakeBack.EVERYTHING
-                        : snapshot.leader.isAtWork()
-                                ? TakeBack.EDITS.besideALeader()
-                                : snapshot.pausing(TakeBack.EDITS),
-                facts.rules().givesParents() && paced.access().may("update", RuleParser.RESOURCE, ""),
-                snapshot.namespaces);
+        TakeBack edits = snapshot.leader.isAtWork() ? TakeBack.EDITS.besideALeader() : snapshot.pausing(TakeBack.EDITS);
+        boolean joins = facts.rules().givesParents() && paced.access().may("update", RuleParser.RESOURCE, "");
+        TreeWalk walk =
+                new TreeWalk(facts, snapshot.caches, prune ? TakeBack.EVERYTHING : edits, joins, snapshot.namespaces);
         LivePlanner live = new LivePlanner(
                 paced,
                 () -> lister == null ? facts.rules() : lister.list().orElse(RuleSet.EMPTY),
@@ -131,12 +125,11 @@ public final class Backfill {
             }
             result.undone.forEach(change -> walk.fail(
                     name, "a webhook put back " + change.key() + "; see whether a rule in the cluster sets it"));
-            plan.problems().stream()
-                    .filter(problem -> problem.reason() == Reason.UNREADABLE)
-                    .findAny()
-                    .ifPresent(problem -> {
-                        throw new ApiException(503, problem.describe());
-                    });
+            for (Problem problem : plan.problems()) {
+                if (problem.reason() == Reason.UNREADABLE) {
+                    throw new ApiException(503, problem.describe());
+                }
+            }
             if (result.passingFault().isPresent()) {
                 throw result.passingFault().get();
             }

@@ -11,7 +11,6 @@ import dev.nsmith.core.model.RuleResult;
 import dev.nsmith.core.objects.Guess;
 import dev.nsmith.core.objects.ObjectAction;
 import dev.nsmith.core.objects.Rehearsal;
-import dev.nsmith.core.plan.Change;
 import dev.nsmith.core.plan.Plan;
 import dev.nsmith.core.plan.Settings;
 import dev.nsmith.core.rules.ObjectTemplate;
@@ -54,7 +53,7 @@ public final class ClusterSnapshot extends Snapshot {
     final @Nullable RuleLister lister;
 
     private final RuleSet stored;
-    private final FieldManagers managers;
+    private final Overwrites overwrites;
     private final RunningPods pods;
 
     private ClusterSnapshot(
@@ -63,24 +62,20 @@ public final class ClusterSnapshot extends Snapshot {
             Caches caches,
             RuleSet rules,
             @Nullable RuleLister lister,
-            FieldManagers managers,
+            Overwrites overwrites,
             Leader leader) {
         super(caches.facts(rules), caches.all().toList(), caches, metrics);
         this.leader = leader;
         this.cluster = cluster;
         this.caches = caches;
         this.lister = lister;
-        this.managers = managers;
+        this.overwrites = overwrites;
         this.pods = new RunningPods(cluster);
         this.stored = lister == null ? RuleSet.EMPTY : rules;
         // A plan names the other managers of an object that it would adopt.
+        Cluster whole = cluster.reading(Shape.ALL);
         this.observer = new Observer(
-                cluster.reading(Shape.ALL),
-                leader.grants(),
-                caches.settings(),
-                memories,
-                Long.MAX_VALUE,
-                new Observer.Listener() {});
+                whole, leader.grants(), caches.settings(), memories, Long.MAX_VALUE, new Observer.Listener() {});
     }
 
     /** With null for {@code fromFiles}, the rules are the cluster's. Only one that is {@code forPlan} can warn of other managers. */
@@ -91,22 +86,21 @@ public final class ClusterSnapshot extends Snapshot {
             @Nullable RuleSet fromFiles,
             boolean forPlan,
             Leader leader) {
-
         RuleLister lister = new RuleLister(cluster, settings.parser());
-        RuleSet rules = Optional.ofNullable(fromFiles)
-                .or(lister::list)
-                .orElseThrow(
-                        () -> new UserError(
-                                "this cluster has no NamespaceRule CRD; give rules with --rules PATH, or install nsmith, with its chart or nsmith manifests"));
-        FieldManagers managers = new FieldManagers();
-        Caches caches = new Caches(cluster, settings, fromFiles != null, forPlan ? managers::note : null);
+        RuleSet rules = fromFiles == null ? lister.list().orElse(null) : fromFiles;
+        if (rules == null) {
+            throw new UserError(
+                    "this cluster has no NamespaceRule CRD; give rules with --rules PATH, or install nsmith, with its chart or nsmith manifests");
+        }
+        Overwrites overwrites = new Overwrites();
+        Caches caches = new Caches(cluster, settings, fromFiles != null, forPlan ? overwrites::note : null);
         caches.await();
         if (!caches.isReady()) {
             throw new UserError("cannot list and watch namespaces: "
                     + caches.namespaceWatch().trouble());
         }
         return new ClusterSnapshot(
-                cluster, metrics, caches, rules, fromFiles == null ? lister : null, managers, leader);
+                cluster, metrics, caches, rules, fromFiles == null ? lister : null, overwrites, leader);
     }
 
     @Override
@@ -114,16 +108,16 @@ public final class ClusterSnapshot extends Snapshot {
         Observer observer = this.observer.assuming(planned);
         observer.prepare(facts.rules());
         walk.run(READERS, metrics, plan -> {
+            String name = plan.after().name();
             SyncResult result = new SyncResult(plan, observer.sources());
-            observer.await(plan).ifPresent(why -> walk.fail(plan.after().name(), why));
+            observer.await(plan).ifPresent(why -> walk.fail(name, why));
             result.preview(
                     observer.diff(plan, Guess.NOTHING, result::failed, read -> {}),
                     write -> tryOut(write, plan, result));
-            memories.forget(plan.after().name());
+            memories.forget(name);
             observer.planned.add(plan, result.writes);
-            List<Change> keys = Change.ofKeys(result.changes);
-            result.problems.addAll(managers.fightsOver(plan.after().name(), keys));
-            result.problems.addAll(pods.refusedAfter(plan.after().name(), keys));
+            result.problems.addAll(overwrites.fightsOver(name, result.changes));
+            result.problems.addAll(pods.refusedAfter(name, result.changes));
             walk.add(plan, result);
         });
 
@@ -199,7 +193,7 @@ public final class ClusterSnapshot extends Snapshot {
 
     /** Without the right to a dry run, a value that the server would normalise shows as it was written. */
     private ObjectChange tryOut(ObjectAction.Write write, Plan plan, SyncResult result) {
-        result.problems.addAll(PlanWarnings.adoption(write));
+        result.problems.addAll(Overwrites.adoption(write));
         try {
             // A new object needs asking only where a tenant chose one of its values. The rule's own dry run covers the
             // rest.

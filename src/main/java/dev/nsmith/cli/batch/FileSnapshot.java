@@ -13,7 +13,6 @@ import dev.nsmith.core.model.Tree;
 import dev.nsmith.core.objects.ObjectAction;
 import dev.nsmith.core.objects.ObjectSources;
 import dev.nsmith.core.objects.Rehearsal;
-import dev.nsmith.core.plan.Change;
 import dev.nsmith.core.plan.Facts;
 import dev.nsmith.core.plan.Plan;
 import dev.nsmith.core.plan.Resolver;
@@ -35,11 +34,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The namespaces in a file. With no cluster to ask, every wanted object counts as one to create. */
 public final class FileSnapshot extends Snapshot {
-    private final FieldManagers managers = new FieldManagers();
+    private final Overwrites overwrites = new Overwrites();
 
     private FileSnapshot(Facts facts, List<Namespace> namespaces, Map<String, JsonNode> manifests) {
         super(facts, namespaces, Resolver.NONE, new Metrics());
-        manifests.values().forEach(managers::note);
+        manifests.values().forEach(overwrites::note);
     }
 
     /** With null for {@code fromFiles} there are no rules, and the records are read as a cluster's. */
@@ -55,17 +54,10 @@ public final class FileSnapshot extends Snapshot {
 
         String installation = Facts.installation(clusterUid(all), fromFiles != null);
         RuleSet rules = fromFiles == null ? RuleSet.EMPTY : fromFiles;
-        return new FileSnapshot(
-                new Facts(
-                        settings,
-                        installation,
-                        rules,
-                        Tree.of(namespaces),
-                        Inventory.of(objects),
-                        Facts.Writer.PERSON,
-                        Instant.now()),
-                namespaces,
-                manifests);
+        Tree tree = Tree.of(namespaces);
+        Facts facts = new Facts(
+                settings, installation, rules, tree, Inventory.of(objects), Facts.Writer.PERSON, Instant.now());
+        return new FileSnapshot(facts, namespaces, manifests);
     }
 
     @Override
@@ -74,7 +66,7 @@ public final class FileSnapshot extends Snapshot {
             SyncResult result = new SyncResult(plan, ObjectSources.of(facts.settings()))
                     .preview(ObjectSources.diffOffline(plan, planned), ObjectAction.Write::change);
             planned.add(plan, result.writes);
-            result.problems.addAll(managers.fightsOver(plan.after().name(), Change.ofKeys(result.changes)));
+            result.problems.addAll(overwrites.fightsOver(plan.after().name(), result.changes));
             walk.add(plan, result);
         });
         return walk.report(List.of());

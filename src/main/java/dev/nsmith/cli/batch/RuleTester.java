@@ -44,26 +44,25 @@ public record RuleTester(Settings settings, RuleSet rules) {
         NamespaceRequest request = requestOf(test, facts).withGroups(test.groups());
         Verdict verdict =
                 Admission.decide(request, facts, TakeBack.EDITS, Hierarchy.asTenant(facts.tree(), Resolver.NONE));
-        return new TestReport.Result(
-                test.name(),
-                located.file(),
-                located.line(),
-                verdict instanceof Verdict.Refuse refusal ? refusal.reason() : "",
-                differences(test, request.namespace(), facts, planned, verdict));
+        String refusal = verdict instanceof Verdict.Refuse refuse ? refuse.reason() : "";
+        List<String> differences = verdict instanceof Verdict.Admit admit
+                ? differences(test, request.namespace(), facts, planned, admit)
+                : differences(test, refusal);
+        return new TestReport.Result(test.name(), located.file(), located.line(), refusal, differences);
+    }
+
+    private static List<String> differences(RuleTest test, String refusal) {
+        if (!test.refused()) {
+            return List.of("expected it to be admitted, but it is refused: " + refusal);
+        }
+        return test.message() == null || test.message().matches(refusal)
+                ? List.of()
+                : List.of("expected a refusal that matches "
+                        + Text.quote(test.message().toString()) + ", got: " + refusal);
     }
 
     private List<String> differences(
-            RuleTest test, Namespace requested, Facts facts, PlannedObjects planned, Verdict verdict) {
-        if (!(verdict instanceof Verdict.Admit admit)) {
-            String reason = ((Verdict.Refuse) verdict).reason();
-            if (!test.refused()) {
-                return List.of("expected it to be admitted, but it is refused: " + reason);
-            }
-            return test.message() == null || test.message().matches(reason)
-                    ? List.of()
-                    : List.of("expected a refusal that matches "
-                            + Text.quote(test.message().toString()) + ", got: " + reason);
-        }
+            RuleTest test, Namespace requested, Facts facts, PlannedObjects planned, Verdict.Admit admit) {
         if (test.refused()) {
             return List.of("expected it to be refused, but it is admitted");
         }
@@ -74,21 +73,20 @@ public record RuleTester(Settings settings, RuleSet rules) {
                 differences.add(key + ": expected " + shown(expected.orElse(null)) + ", got " + shown(keys.get(key)));
             }
         });
-        List<DesiredObject> objects = settings.excludes(test.namespace().name())
+        String name = test.namespace().name();
+        PlanInput admitted = PlanInput.stored(requested.withKeys(keys));
+        List<DesiredObject> objects = settings.excludes(name)
                 ? List.of()
-                : ObjectSources.offline(
-                                Planner.plan(PlanInput.stored(requested.withKeys(keys)), facts, TakeBack.EDITS),
-                                planned)
+                : ObjectSources.offline(Planner.plan(admitted, facts, TakeBack.EDITS), planned)
                         .objects();
-        test.objects()
-                .forEach(expected -> differences.addAll(
-                        Subset.differences(expected, objects, test.namespace().name())));
+        test.objects().forEach(expected -> differences.addAll(Subset.differences(expected, objects, name)));
         for (JsonNode unwanted : test.noObjects()) {
-            objects.stream()
-                    .filter(object -> Subset.differences(unwanted, List.of(object), requested.name())
-                            .isEmpty())
-                    .forEach(object -> differences.add(
-                            "expected no such object, got " + object.id() + " (" + object.owner() + ")"));
+            for (DesiredObject object : objects) {
+                if (Subset.differences(unwanted, List.of(object), requested.name())
+                        .isEmpty()) {
+                    differences.add("expected no such object, got " + object.id() + " (" + object.owner() + ")");
+                }
+            }
         }
         if (!differences.isEmpty()) {
             admit.warnings().forEach(warning -> differences.add("warning: " + warning));
@@ -102,12 +100,8 @@ public record RuleTester(Settings settings, RuleSet rules) {
         if (old == null) {
             return new NamespaceRequest(test.namespace(), null, false, test.creator());
         }
-        Namespace stored = Planner.plan(
-                        PlanInput.stored(new Namespace(old.name(), "test", "1", facts.now(), false, old.keys()))
-                                .createdBy(test.creator())
-                                .joining(true),
-                        facts,
-                        TakeBack.EDITS)
+        PlanInput input = PlanInput.stored(new Namespace(old.name(), "test", "1", facts.now(), false, old.keys()));
+        Namespace stored = Planner.plan(input.createdBy(test.creator()).joining(true), facts, TakeBack.EDITS)
                 .after();
         Map<Key, String> keys = new HashMap<>(stored.keys());
         old.keysDifferingFrom(test.namespace())
@@ -128,14 +122,9 @@ public record RuleTester(Settings settings, RuleSet rules) {
                 .filter(namespace -> !settings.excludes(namespace.name()))
                 .toList();
         Tree tree = Tree.of(managed).withLookup(name -> settings.excludes(name) ? null : all.get(name));
+        String installation = Facts.installation("test", true);
         Facts facts = new Facts(
-                settings,
-                Facts.installation("test", true),
-                rules,
-                tree,
-                Inventory.of(objects),
-                Facts.Writer.PERSON,
-                Instant.now());
+                settings, installation, rules, tree, Inventory.of(objects), Facts.Writer.PERSON, Instant.now());
         managed.stream()
                 .sorted(Comparator.comparing(
                         namespace -> facts.positionOf(namespace).ancestors().size()))

@@ -24,24 +24,20 @@ final class RuleWarnings {
 
     static List<Problem> of(Facts facts) {
         List<Problem> problems = new ArrayList<>();
-        new TreeMap<>(facts.rules().invalid())
+        RuleSet rules = facts.rules();
+        new TreeMap<>(rules.invalid())
                 .forEach((rule, why) ->
                         problems.add(new Problem(Reason.INVALID, rule, "not applied, and nothing taken back: " + why)));
-        facts.rules()
-                .audited()
-                .forEach(rule -> problems.add(new Problem(
-                        Reason.AUDIT,
-                        rule.name(),
-                        "it is in Audit mode, so it changes nothing; nsmith report shows what enforcing it would do")));
-        facts.rules()
-                .all()
-                .forEach(rule -> RuleLint.excluded(rule, facts.settings())
-                        .ifPresent(why -> problems.add(new Problem(Reason.EXCLUDED, rule.name(), why))));
-        facts.rules()
-                .all()
-                .forEach(rule -> RuleLint.featuresOff(rule, facts.settings())
-                        .forEach(finding ->
-                                problems.add(new Problem(Reason.FEATURE_OFF, rule.name(), finding.describe()))));
+        String audit = "it is in Audit mode, so it changes nothing; nsmith report shows what enforcing it would do";
+        rules.audited().forEach(rule -> problems.add(new Problem(Reason.AUDIT, rule.name(), audit)));
+        for (Rule rule : rules.all()) {
+            RuleLint.excluded(rule, facts.settings())
+                    .ifPresent(why -> problems.add(new Problem(Reason.EXCLUDED, rule.name(), why)));
+        }
+        for (Rule rule : rules.all()) {
+            RuleLint.featuresOff(rule, facts.settings())
+                    .forEach(finding -> problems.add(new Problem(Reason.FEATURE_OFF, rule.name(), finding.describe())));
+        }
         return problems;
     }
 

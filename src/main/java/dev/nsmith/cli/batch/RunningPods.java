@@ -37,61 +37,54 @@ final class RunningPods {
     /** For the changes that a plan makes to a namespace. */
     List<Problem> refusedAfter(String namespace, List<Change> changes) {
         Map<Key, @Nullable String> labels = new HashMap<>();
-        changes.stream()
-                .filter(change ->
-                        List.of(PodSecurity.ENFORCE, PodSecurity.VERSION).contains(change.key()))
-                .forEach(change -> labels.put(change.key(), change.to()));
+        for (Change change : changes) {
+            if (List.of(PodSecurity.ENFORCE, PodSecurity.VERSION).contains(change.key())) {
+                labels.put(change.key(), change.to());
+            }
+        }
         try {
-            return labels.isEmpty()
-                    ? List.of()
-                    : ask(namespace, labels).stream()
-                            .map(warning -> Problem.of(Reason.POD_SECURITY, warning))
-                            .toList();
+            List<String> warnings = labels.isEmpty() ? List.of() : ask(namespace, labels);
+            return warnings.stream()
+                    .map(warning -> Problem.of(Reason.POD_SECURITY, warning))
+                    .toList();
         } catch (ApiException e) {
             return List.of(
                     Problem.of(Reason.POD_SECURITY, "could not try the new Pod Security level: " + e.getMessage()));
         }
     }
 
-    /** Empty if it enforces none. Pods are looked at only when the level or its version changes, so this names the same version in other words. */
+    /** Empty if it enforces none. */
     Optional<RuleResult> breakingTheLevelOf(Namespace namespace) {
         PodSecurity level = PodSecurity.of(namespace);
-        if (level.level() == 0) {
-            return Optional.empty();
-        }
         try {
-            if (level.minor() < serverMinor()) {
-                return skipped(
-                        namespace,
-                        "its level is pinned to " + namespace.get(PodSecurity.VERSION)
-                                + ", for which Kubernetes has no other name");
-            }
-            List<String> warnings = ask(
-                    namespace.name(),
-                    Collections.singletonMap(
-                            PodSecurity.VERSION, namespace.has(PodSecurity.VERSION, FAR_AHEAD) ? "latest" : FAR_AHEAD));
-            List<String> pods = warnings.stream()
-                    .dropWhile(warning -> !warning.startsWith("existing pods in namespace"))
-                    .skip(1)
-                    .toList();
-            Optional<String> doubt = warnings.stream()
-                    .filter(warning -> warning.matches("(?s).*Pod ?Security.*"))
-                    .findFirst();
-            if (!pods.isEmpty()) {
-                return Optional.of(RuleResult.failed(
-                        namespace.name(),
-                        RULE,
-                        Problem.of(
-                                Reason.POD_SECURITY,
-                                "the level " + namespace.get(PodSecurity.ENFORCE) + " would refuse the Pods "
-                                        + String.join("; ", pods))));
-            }
-            return doubt.isPresent()
-                    ? skipped(namespace, doubt.get())
-                    : Optional.of(RuleResult.passed(namespace.name(), RULE));
+            return level.level() == 0 ? Optional.empty() : Optional.of(judge(namespace, level));
         } catch (ApiException e) {
-            return skipped(namespace, e.getMessage());
+            return Optional.of(skipped(namespace, e.getMessage()));
         }
+    }
+
+    /** Pods are looked at only when the level or its version changes, so this names the same version in other words. */
+    private RuleResult judge(Namespace namespace, PodSecurity level) {
+        String version = namespace.get(PodSecurity.VERSION);
+        if (level.minor() < serverMinor()) {
+            return skipped(namespace, "its level is pinned to " + version + ", for which Kubernetes has no other name");
+        }
+        String synonym = FAR_AHEAD.equals(version) ? "latest" : FAR_AHEAD;
+        List<String> warnings = ask(namespace.name(), Collections.singletonMap(PodSecurity.VERSION, synonym));
+        List<String> pods = warnings.stream()
+                .dropWhile(warning -> !warning.startsWith("existing pods in namespace"))
+                .skip(1)
+                .toList();
+        if (!pods.isEmpty()) {
+            String why = "the level " + namespace.get(PodSecurity.ENFORCE) + " would refuse the Pods "
+                    + String.join("; ", pods);
+            return RuleResult.failed(namespace.name(), RULE, Problem.of(Reason.POD_SECURITY, why));
+        }
+        return warnings.stream()
+                .filter(warning -> warning.matches("(?s).*Pod ?Security.*"))
+                .findFirst()
+                .map(doubt -> skipped(namespace, doubt))
+                .orElse(RuleResult.passed(namespace.name(), RULE));
     }
 
     private synchronized long serverMinor() {
@@ -107,12 +100,9 @@ final class RunningPods {
         return cluster.tryPatch(Resource.NAMESPACES, namespace, patch, Settings.PLAN_FIELD_MANAGER);
     }
 
-    private static Optional<RuleResult> skipped(Namespace namespace, String why) {
-        return Optional.of(new RuleResult(
-                namespace.name(),
-                RULE,
-                RuleResult.Outcome.SKIP,
-                Reason.NOT_VALIDATED.toString(),
-                "its Pods were not checked: " + why));
+    private static RuleResult skipped(Namespace namespace, String why) {
+        String message = "its Pods were not checked: " + why;
+        return new RuleResult(
+                namespace.name(), RULE, RuleResult.Outcome.SKIP, Reason.NOT_VALIDATED.toString(), message);
     }
 }

@@ -70,15 +70,13 @@ final class TreeWalk {
     /** By rule, the namespaces that no longer match it. */
     Map<String, Integer> countDepartures() {
         Map<String, Integer> counts = new HashMap<>();
-        levels().stream()
-                .flatMap(List::stream)
-                .map(name -> plan(chosen.get(name)))
-                .forEach(plan -> {
-                    remember(plan);
-                    plan.trace().left().stream()
-                            .filter(rule -> !plan.showsMove() && !plan.trace().isExempt(rule))
-                            .forEach(rule -> counts.merge(rule.name(), 1, Integer::sum));
-                });
+        for (String name : levels().stream().flatMap(List::stream).toList()) {
+            Plan plan = plan(chosen.get(name));
+            remember(plan);
+            plan.trace().left().stream()
+                    .filter(rule -> !plan.showsMove() && !plan.trace().isExempt(rule))
+                    .forEach(rule -> counts.merge(rule.name(), 1, Integer::sum));
+        }
         return counts;
     }
 
@@ -163,7 +161,6 @@ final class TreeWalk {
     }
 
     Report report(List<Problem> general) {
-
         return new Report(
                 chosen.size(),
                 List.copyOf(new TreeMap<>(results).values()),
