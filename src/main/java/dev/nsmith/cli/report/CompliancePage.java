@@ -3,6 +3,7 @@ package dev.nsmith.cli.report;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.github.mustachejava.DefaultMustacheFactory;
+import dev.nsmith.cli.report.ComplianceReport.Tally;
 import dev.nsmith.core.model.RuleResult;
 import dev.nsmith.kube.model.Json;
 import dev.nsmith.kube.model.Quantities;
@@ -10,7 +11,8 @@ import dev.nsmith.kube.model.Text;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.math.BigDecimal;
-import java.time.temporal.ChronoUnit;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
 import java.util.Comparator;
 import java.util.List;
 
@@ -20,41 +22,31 @@ public final class CompliancePage {
     private static final int TREES_SHOWN = 6;
 
     private static final int USERS_SHOWN = 3;
+    private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm 'UTC'");
 
     private CompliancePage() {}
 
     public static String of(ComplianceReport report) throws IOException {
-        ObjectNode page = report.totals()
-                .put(
-                        "time",
-                        report.time()
-                                .truncatedTo(ChronoUnit.MINUTES)
-                                .toString()
-                                .replace('T', ' ')
-                                .replace(":00Z", " UTC"))
+        List<RuleResult> results = report.results().stream()
+                .sorted(Comparator.comparing(RuleResult::result))
+                .toList();
+        List<Tally> tallies = report.tallies().stream()
+                .sorted(Comparator.comparingLong(tally -> -tally.fail()))
+                .toList();
+        List<ObjectNode> trees = report.forest().tops().stream()
+                .map(top -> tree(top, report.forest().objects()))
+                .sorted(Comparator.comparingDouble(tree -> -tree.path("fullest").asDouble()))
+                .toList();
+        ObjectNode page = ((ObjectNode) Json.tree(report.totals()))
+                .put("time", TIME.format(report.time().atOffset(ZoneOffset.UTC)))
                 .put("failing", report.hasFailures())
                 .put(
                         "exceptions",
-                        report.results().stream()
-                                .filter(result -> result.reason().equals(RuleResult.EXCEPTION))
-                                .count());
-        page.set(
-                "rules",
-                Json.tree(report.tallies().stream()
-                        .sorted(Comparator.comparingLong(tally -> -tally.fail()))
-                        .toList()));
-        page.putArray("results")
-                .addAll(report.results().stream()
-                        .sorted(Comparator.comparing(RuleResult::result))
-                        .map(ComplianceReport::toJson)
-                        .toList());
-        Forest forest = report.forest();
-        List<ObjectNode> trees = forest.tops().stream()
-                .map(top -> tree(top, forest))
-                .sorted(Comparator.comparingDouble(tree -> -tree.path("fullest").asDouble()))
-                .toList();
-        page.put("hasTrees", !trees.isEmpty())
+                        results.stream().filter(ComplianceReport::isException).count())
+                .put("hasTrees", !trees.isEmpty())
                 .put("moreTrees", trees.size() > TREES_SHOWN ? String.valueOf(trees.size() - TREES_SHOWN) : "");
+        page.set("rules", Json.tree(tallies));
+        page.set("results", ReportJson.array(results, ComplianceReport::toJson));
         page.putArray("trees").addAll(trees.stream().limit(TREES_SHOWN).toList());
         page.putArray("otherTrees").addAll(trees.stream().skip(TREES_SHOWN).toList());
         StringWriter html = new StringWriter();
@@ -65,26 +57,22 @@ public final class CompliancePage {
         return html.toString();
     }
 
-    private static ObjectNode tree(Forest.Node top, Forest forest) {
+    private static ObjectNode tree(Forest.Node top, TreeObjects objects) {
         List<String> members =
                 top.flattened().map(node -> node.namespace().name()).toList();
         ObjectNode tree = Json.object()
                 .put("name", top.namespace().name())
                 .put("note", top.note())
                 .put("size", Text.count(members.size(), "namespace"))
-                .put("drawing", String.join("\n", new Forest(List.of(top), forest.objects()).toText(new Style(false))));
+                .put("drawing", String.join("\n", new Forest(List.of(top), objects).toText(new Style(false))));
         ArrayNode budgets = tree.putArray("budgets");
-        members.stream().flatMap(forest.objects()::quotasIn).forEach(quota -> {
+        members.stream().flatMap(objects::quotasIn).forEach(quota -> {
+            List<String> users =
+                    quota.usedBy().keySet().stream().limit(USERS_SHOWN).toList();
             ArrayNode bars = budgets.addObject()
                     .put("title", quota.namespace() + "/" + quota.name())
                     .put("trouble", quota.reason().equals("Enforced") ? "" : quota.reason())
-                    .put(
-                            "users",
-                            Lines.names(
-                                    quota.usedBy().keySet().stream()
-                                            .limit(USERS_SHOWN)
-                                            .toList(),
-                                    true))
+                    .put("users", String.join(", ", users))
                     .putArray("bars");
             quota.hard().forEach((resource, limit) -> {
                 BigDecimal used = quota.used().getOrDefault(resource, BigDecimal.ZERO);

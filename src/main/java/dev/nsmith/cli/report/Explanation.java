@@ -12,10 +12,10 @@ import dev.nsmith.core.objects.Compliance;
 import dev.nsmith.core.objects.Diff;
 import dev.nsmith.core.plan.Evaluation;
 import dev.nsmith.core.plan.Plan;
-import dev.nsmith.core.plan.Trace;
 import dev.nsmith.core.plan.Write;
 import dev.nsmith.core.rules.ClusterScoped;
 import dev.nsmith.core.rules.Match;
+import dev.nsmith.core.rules.Rule;
 import dev.nsmith.core.rules.RuleSet;
 import dev.nsmith.feature.children.ChildPolicy;
 import dev.nsmith.kube.model.Json;
@@ -28,7 +28,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
@@ -51,8 +51,9 @@ public record Explanation(
 
     /** One value that a key had on the way; with no write, the users' own. */
     private record Layer(@Nullable String value, @Nullable Write write) {
-        String describe(Key key) {
-            return write != null ? write.describe() : key.equals(Keys.NAME) ? "Kubernetes" : "its users";
+        String source(Key key) {
+            String writer = key.equals(Keys.NAME) ? "Kubernetes" : "its users";
+            return "  (" + (write == null ? writer : write.describe()) + ")";
         }
 
         ObjectNode toJson() {
@@ -63,79 +64,66 @@ public record Explanation(
 
     /** Without {@code all}, the rules that are for other names are only counted. */
     public List<String> toText(Style style, boolean all) {
-        List<String> out = new ArrayList<>();
-        String name = plan.after().name();
-        out.add(style.bold("Namespace " + name + (exists() ? "" : " (as it would be if created now)")));
-        List<String> keys = new ArrayList<>();
-        layers().forEach((key, layers) -> {
-            Layer top = layers.get(0);
-            keys.add(key + (top.value() == null ? " is removed" : " = " + Text.quote(top.value())) + "  ("
-                    + top.describe(key) + ")");
-            layers.stream()
-                    .skip(1)
-                    .forEach(below -> keys.add(
-                            "    overrides " + (below.value() == null ? "its removal" : Text.quote(below.value()))
-                                    + "  (" + below.describe(key) + ")"));
-        });
-        section(out, "Keys", keys, style::plain);
-        section(
-                out,
-                "Objects",
-                objects.stream()
-                        .map(object -> object.id() + "  (" + object.owner() + ")")
-                        .toList(),
-                style::plain);
-        Stream<String> policy = ChildPolicy.of(plan).map(ChildPolicy::describe).stream();
-        section(
-                out,
-                "In its tree",
-                Stream.concat(tree.notes(plan.after(), plan.position(), true).stream(), policy)
-                        .toList(),
-                style::plain);
-        section(
-                out,
-                "Expressions",
-                evaluations().stream()
-                        .map(run -> run.expression()
-                                + (run.outcome().hasFailed()
-                                        ? " failed: " + run.outcome().error()
-                                        : " = "
-                                                + Text.shorten(
-                                                        run.outcome().value().toString(), 200))
-                                + "  (rule " + run.rule() + ")")
-                        .distinct()
-                        .toList(),
-                style::plain);
-        section(out, "Rules that match, in order", plan.trace().applied(), style::plain);
         Map<String, RuleResult> audits = audits();
+        Stream<String> inTree = Stream.concat(
+                tree.notes(plan.after(), plan.position(), true).stream(),
+                ChildPolicy.of(plan).map(ChildPolicy::describe).stream());
+        List<String> out = new ArrayList<>();
+        out.add(style.bold("Namespace " + plan.after().name() + (exists() ? "" : " (as it would be if created now)")));
+        section(out, "Keys", keyLines().stream(), style::plain);
+        section(out, "Objects", objects.stream().map(each -> each.id() + "  (" + each.owner() + ")"), style::plain);
+        section(out, "In its tree", inTree, style::plain);
+        section(out, "Expressions", evaluations().map(Explanation::line).distinct(), style::plain);
+        section(out, "Rules that match, in order", plan.trace().applied().stream(), style::plain);
         section(
                 out,
                 "Rules in Audit mode, if all were enforced",
-                audits.values().stream()
-                        .map(result -> result.rule() + ": " + result.result()
-                                + (result.message().isEmpty() ? "" : ": " + result.message()))
-                        .toList(),
+                audits.values().stream().map(Explanation::line),
                 style::plain);
-        List<String> others = new ArrayList<>();
-        Map<String, String> mismatches = mismatches();
-        mismatches.keySet().removeAll(audits.keySet());
-        mismatches.forEach((rule, why) -> {
-            if (all || !(traceOf(rule).mismatches().get(rule) instanceof Match.OtherName)) {
-                others.add(rule + ": " + why);
+        section(out, "Rules that do not match", mismatchLines(audits.keySet(), all).stream(), style::plain);
+        section(out, "Still to change", exists() ? Lines.of(pending).stream() : Stream.empty(), style::change);
+        section(out, "Warnings", pending.problems().stream().map(Problem::describe), style::warning);
+        return out;
+    }
+
+    private List<String> keyLines() {
+        List<String> lines = new ArrayList<>();
+        layers().forEach((key, layers) -> {
+            Layer top = layers.get(0);
+            lines.add(key + (top.value == null ? " is removed" : " = " + Text.quote(top.value)) + top.source(key));
+            for (Layer below : layers.subList(1, layers.size())) {
+                String value = below.value == null ? "its removal" : Text.quote(below.value);
+                lines.add("    overrides " + value + below.source(key));
             }
         });
-        int folded = mismatches.size() - others.size();
+        return lines;
+    }
+
+    private List<String> mismatchLines(Set<String> audited, boolean all) {
+        List<String> lines = new ArrayList<>();
+        Map<String, String> mismatches = mismatches();
+        mismatches.keySet().removeAll(audited);
+        mismatches.forEach((rule, why) -> {
+            if (all || !(mismatchOf(rule) instanceof Match.OtherName)) {
+                lines.add(rule + ": " + why);
+            }
+        });
+        int folded = mismatches.size() - lines.size();
         if (folded > 0) {
-            others.add(Text.count(folded, "rule") + " for other names; --all lists each");
+            lines.add(Text.count(folded, "rule") + " for other names; --all lists each");
         }
-        section(out, "Rules that do not match", others, style::plain);
-        section(out, "Still to change", exists() ? Lines.of(pending) : List.of(), style::change);
-        section(
-                out,
-                "Warnings",
-                pending.problems().stream().map(Problem::describe).toList(),
-                style::warning);
-        return out;
+        return lines;
+    }
+
+    private static String line(Evaluation run) {
+        String outcome = run.outcome().hasFailed()
+                ? " failed: " + run.outcome().error()
+                : " = " + Text.shorten(run.outcome().value().toString(), 200);
+        return run.expression() + outcome + "  (rule " + run.rule() + ")";
+    }
+
+    private static String line(RuleResult result) {
+        return result.rule() + ": " + result.result() + (result.message().isEmpty() ? "" : ": " + result.message());
     }
 
     public JsonNode toJson() {
@@ -143,39 +131,31 @@ public record Explanation(
         ArrayNode keys = json.putArray("keys");
         layers().forEach((key, layers) -> {
             ObjectNode entry = ReportJson.key(key).setAll(layers.get(0).toJson());
-            ArrayNode overrides = entry.putArray("overrides");
-            layers.stream().skip(1).forEach(below -> overrides.add(below.toJson()));
+            entry.set("overrides", ReportJson.array(layers.subList(1, layers.size()), Layer::toJson));
             keys.add(entry);
         });
         ArrayNode wanted = json.putArray("objects");
         objects.forEach(object -> wanted.add(ReportJson.object(
                 object.kind(), object.id().name(), object.owner().toString())));
         ArrayNode verdicts = json.putArray("rules");
-        plan.trace()
-                .applied()
-                .forEach(rule -> verdicts.addObject()
-                        .put("name", rule)
-                        .put("matches", true)
-                        .putNull("reason"));
-        mismatches()
-                .forEach((rule, why) -> verdicts.addObject()
-                        .put("name", rule)
-                        .put("matches", false)
-                        .put("reason", why));
-        json.putArray("audits")
-                .addAll(audits().values().stream().map(ComplianceReport::toJson).toList());
-        ArrayNode expressions = json.putArray("expressions");
-        evaluations()
-                .forEach(run -> expressions
-                        .addObject()
-                        .put("rule", run.rule())
-                        .put("expression", run.expression().source())
-                        .put("error", run.outcome().hasFailed() ? run.outcome().error() : null)
-                        .set(
-                                "value",
-                                run.outcome().hasFailed() ? null : run.outcome().value()));
+        plan.trace().applied().forEach(rule -> verdicts.add(verdict(rule, null)));
+        mismatches().forEach((rule, why) -> verdicts.add(verdict(rule, why)));
+        json.set("audits", ReportJson.array(audits().values(), ComplianceReport::toJson));
+        json.set("expressions", ReportJson.array(evaluations().toList(), Explanation::toJson));
         json.setAll(tree.toJson(plan.after(), plan.position().ancestors()));
         return json.set("pending", ReportJson.of(pending));
+    }
+
+    private static JsonNode toJson(Evaluation run) {
+        return Json.object()
+                .put("rule", run.rule())
+                .put("expression", run.expression().source())
+                .put("error", run.outcome().hasFailed() ? run.outcome().error() : null)
+                .set("value", run.outcome().hasFailed() ? null : run.outcome().value());
+    }
+
+    private static JsonNode verdict(String rule, @Nullable String mismatch) {
+        return Json.object().put("name", rule).put("matches", mismatch == null).put("reason", mismatch);
     }
 
     /** The Namespace and every object that it gets, without nsmith's own record and marks. */
@@ -184,10 +164,7 @@ public record Explanation(
         ObjectNode namespace = Resource.NAMESPACES.kind().newObject("", name);
         new TreeMap<>(plan.after().keys()).forEach((key, value) -> {
             if (!key.equals(Keys.RECORD)) {
-                namespace
-                        .withObjectProperty("metadata")
-                        .withObjectProperty(key.section().field())
-                        .put(key.name(), value);
+                namespace.withObject("/metadata/" + key.section().field()).put(key.name(), value);
             }
         });
         List<JsonNode> manifests = new ArrayList<>(List.of(namespace));
@@ -204,25 +181,24 @@ public record Explanation(
         return manifests;
     }
 
-    private Trace traceOf(String rule) {
-        return ifEnforced != null && rules.isAudited(rule) ? ifEnforced.plan().trace() : plan.trace();
+    private Match.@Nullable Mismatch mismatchOf(String rule) {
+        Plan judging = ifEnforced != null && rules.isAudited(rule) ? ifEnforced.plan() : plan;
+        return judging.trace().mismatches().get(rule);
     }
 
-    private List<Evaluation> evaluations() {
+    private Stream<Evaluation> evaluations() {
+        List<Evaluation> rehearsed =
+                ifEnforced == null ? List.of() : ifEnforced.plan().trace().evaluations();
         return Stream.concat(
-                        plan.trace().evaluations().stream(),
-                        Stream.ofNullable(ifEnforced)
-                                .flatMap(diff -> diff.plan().trace().evaluations().stream())
-                                .filter(run -> rules.isAudited(run.rule())))
-                .toList();
+                plan.trace().evaluations().stream(), rehearsed.stream().filter(run -> rules.isAudited(run.rule())));
     }
 
     private Map<String, RuleResult> audits() {
         Map<String, RuleResult> results = new LinkedHashMap<>();
-        Stream.ofNullable(ifEnforced)
-                .flatMap(diff -> Compliance.of(diff, List.of()).stream())
-                .filter(result -> rules.isAudited(result.rule()))
-                .forEach(result -> results.put(result.rule(), result));
+        if (ifEnforced != null) {
+            Compliance.of(ifEnforced, List.of()).forEach(result -> results.put(result.rule(), result));
+        }
+        results.keySet().removeIf(rule -> !rules.isAudited(rule));
         return results;
     }
 
@@ -250,22 +226,18 @@ public record Explanation(
         SortedMap<String, String> reasons = new TreeMap<>();
         plan.trace().mismatches().forEach((rule, mismatch) -> reasons.put(rule, mismatch.describe()));
         rules.invalid().forEach((rule, why) -> reasons.put(rule, "it is invalid: " + why));
-        rules.audited()
-                .forEach(rule -> reasons.put(
-                        rule.name(),
-                        "it is in Audit mode"
-                                + Optional.ofNullable(traceOf(rule.name())
-                                                .mismatches()
-                                                .get(rule.name()))
-                                        .map(why -> ", and " + why.describe())
-                                        .orElse("")));
+        for (Rule rule : rules.audited()) {
+            Match.Mismatch why = mismatchOf(rule.name());
+            reasons.put(rule.name(), "it is in Audit mode" + (why == null ? "" : ", and " + why.describe()));
+        }
         return reasons;
     }
 
-    private static void section(List<String> out, String title, List<String> lines, UnaryOperator<String> style) {
-        if (!lines.isEmpty()) {
+    private static void section(List<String> out, String title, Stream<String> lines, UnaryOperator<String> style) {
+        List<String> indented = lines.map(line -> "  " + style.apply(line)).toList();
+        if (!indented.isEmpty()) {
             out.addAll(List.of("", title + ":"));
-            lines.forEach(line -> out.add("  " + style.apply(line)));
+            out.addAll(indented);
         }
     }
 }

@@ -3,7 +3,9 @@ package dev.nsmith.cli.report;
 import dev.nsmith.core.model.Keys;
 import dev.nsmith.core.model.ObjectChange;
 import dev.nsmith.core.plan.Change;
+import dev.nsmith.core.plan.Write;
 import dev.nsmith.kube.model.Text;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -17,19 +19,19 @@ final class Lines {
     private Lines() {}
 
     static List<String> of(NamespaceResult result) {
-        List<String> lines = Stream.concat(
-                        result.keyChanges().stream().map(Lines::of),
-                        result.objects().stream()
-                                .flatMap(change -> Stream.concat(
-                                        Stream.of(of(change)),
-                                        change.fields().stream().map(Lines::of))))
-                .toList();
+        List<String> lines = new ArrayList<>();
+        result.keyChanges().forEach(change -> lines.add(of(change)));
+        for (ObjectChange change : result.objects()) {
+            lines.add(ChangeType.of(change).sign + " " + change.kind().name() + " " + change.name() + "  ("
+                    + change.source() + ")");
+            change.fields().forEach(field -> lines.add(of(field)));
+        }
         return lines.isEmpty() && result.hasChanges()
                 ? List.of("~ " + Keys.RECORD + "  (only nsmith's record changes)")
                 : lines;
     }
 
-    static String of(Change change) {
+    private static String of(Change change) {
         String values = Stream.of(change.from(), change.to())
                 .filter(Objects::nonNull)
                 .map(Text::quote)
@@ -38,23 +40,16 @@ final class Lines {
                 + change.reason().describe() + ")";
     }
 
-    static String of(ObjectChange change) {
-        return ChangeType.of(change).sign + " " + change.kind().name() + " " + change.name() + "  (" + change.source()
-                + ")";
-    }
-
     private static String of(ObjectChange.FieldChange field) {
         // A list is shown whole, since its one changed entry may be the last. A long text starts near its first change.
         int same = Arrays.mismatch(
                 field.from().asText().toCharArray(), field.to().asText().toCharArray());
         int skip = same > 150 ? same - 40 : 0;
+        String opening = skip > 0 ? "\"..." : "\"";
         String values = Stream.of(field.from(), field.to())
                 .filter(value -> !value.isMissingNode())
                 .map(value -> value.isTextual()
-                        ? '"'
-                                + (skip > 0 ? "..." : "")
-                                + Text.shorten(value.asText().substring(skip), 200)
-                                + '"'
+                        ? opening + Text.shorten(value.asText().substring(skip), 200) + '"'
                         : value.toString())
                 .collect(Collectors.joining(" -> "));
         return "    " + ChangeType.of(field).sign + " " + field.name() + " = " + values;
@@ -62,19 +57,16 @@ final class Lines {
 
     /** Equal for namespaces whose changes differ only in values, or in the names that come from their own. */
     static List<String> shape(NamespaceResult result) {
-        return Stream.concat(
-                        result.keyChanges().stream()
-                                .map(change -> ChangeType.of(change).sign
-                                        + (change.reason().owner().isRule() ? change.key() : "")
-                                        + change.reason().describe()),
-                        result.objects().stream()
-                                .map(change -> ChangeType.of(change).sign
-                                        + change.kind()
-                                        + change.source()
-                                        + change.fields().stream()
-                                                .map(field -> ChangeType.of(field).sign + field.path())
-                                                .toList()))
-                .toList();
+        List<String> shape = new ArrayList<>();
+        for (Change change : result.keyChanges()) {
+            Write reason = change.reason();
+            shape.add(ChangeType.of(change).sign + (reason.owner().isRule() ? change.key() : "") + reason.describe());
+        }
+        for (ObjectChange change : result.objects()) {
+            shape.add(ChangeType.of(change).sign + change.kind() + change.source());
+            change.fields().forEach(field -> shape.add(ChangeType.of(field).sign + field.path()));
+        }
+        return shape;
     }
 
     /** Without {@code all}, the first few and a count. */

@@ -10,8 +10,9 @@ import dev.nsmith.core.plan.Write;
 import dev.nsmith.kube.model.Json;
 import dev.nsmith.kube.model.Key;
 import dev.nsmith.kube.model.Kind;
-import java.util.List;
+import java.util.Collection;
 import java.util.Locale;
+import java.util.function.Function;
 
 /** The {@code -o json} form of a plan or a backfill. Programs rely on it, so fields are only ever added. */
 public final class ReportJson {
@@ -19,9 +20,8 @@ public final class ReportJson {
 
     public static JsonNode of(Report report) {
         ObjectNode json = Json.object();
-        ArrayNode namespaces = json.putArray("namespaces");
-        report.results().forEach(result -> namespaces.add(of(result)));
-        json.set("warnings", problems(report.general()));
+        json.set("namespaces", array(report.results(), ReportJson::of));
+        json.set("warnings", array(report.general(), ReportJson::problem));
         json.putObject("totals")
                 .put("namespaces", report.examined())
                 .put("changed", report.changed().size())
@@ -37,22 +37,15 @@ public final class ReportJson {
 
     static ObjectNode of(NamespaceResult result) {
         ObjectNode json = Json.object().put("name", result.namespace());
-        ArrayNode changes = json.putArray("changes");
-        for (Change change : result.keyChanges()) {
-            changes.add(key(change.key())
-                    .put("action", word(ChangeType.of(change)))
-                    .put("old", change.from())
-                    .put("new", change.to())
-                    .setAll(source(change.reason())));
-        }
+        json.set("changes", array(result.keyChanges(), ReportJson::keyChange));
         json.put("recordChanged", result.changes().stream().anyMatch(Change::isRecord));
-        ArrayNode objects = json.putArray("objects");
-        result.objects()
-                .forEach(change -> objects.add(object(change.kind(), change.name(), change.source())
-                        .put("action", change.action().toString())
-                        .set("changes", fields(change))));
-        json.set("warnings", problems(result.problems()));
+        json.set("objects", array(result.objects(), ReportJson::objectChange));
+        json.set("warnings", array(result.problems(), ReportJson::problem));
         return json.put("error", result.failure());
+    }
+
+    static <T> ArrayNode array(Collection<T> items, Function<T, JsonNode> toJson) {
+        return Json.array().addAll(items.stream().map(toJson).toList());
     }
 
     static ObjectNode key(Key key) {
@@ -73,23 +66,32 @@ public final class ReportJson {
                 .put("source", source);
     }
 
-    private static ArrayNode fields(ObjectChange change) {
-        ArrayNode json = Json.array();
-        change.fields()
-                .forEach(field -> json.addObject()
-                        .put("path", field.path())
-                        .<ObjectNode>set("old", field.from().isMissingNode() ? null : field.from())
-                        .set("new", field.to().isMissingNode() ? null : field.to()));
-        return json;
+    private static JsonNode keyChange(Change change) {
+        return key(change.key())
+                .put("action", word(ChangeType.of(change)))
+                .put("old", change.from())
+                .put("new", change.to())
+                .setAll(source(change.reason()));
     }
 
-    private static ArrayNode problems(List<Problem> problems) {
-        ArrayNode json = Json.array();
-        problems.forEach(problem -> json.addObject()
+    private static JsonNode objectChange(ObjectChange change) {
+        return object(change.kind(), change.name(), change.source())
+                .put("action", change.action().toString())
+                .set("changes", array(change.fields(), ReportJson::fieldChange));
+    }
+
+    private static JsonNode fieldChange(ObjectChange.FieldChange field) {
+        return Json.object()
+                .put("path", field.path())
+                .<ObjectNode>set("old", field.from().isMissingNode() ? null : field.from())
+                .set("new", field.to().isMissingNode() ? null : field.to());
+    }
+
+    private static JsonNode problem(Problem problem) {
+        return Json.object()
                 .put("reason", problem.reason().toString())
                 .put("rule", problem.rule())
-                .put("message", problem.message()));
-        return json;
+                .put("message", problem.message());
     }
 
     private static String word(Enum<?> constant) {

@@ -13,9 +13,11 @@ import dev.nsmith.kube.model.Quantities;
 import dev.nsmith.kube.model.Resource;
 import java.math.BigDecimal;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -44,28 +46,30 @@ public record TreeObjects(Map<String, List<ChildNamespace>> children, Map<String
 
     /** Its own ChildNamespace, the budgets in it and perhaps above it, what it uses of those, and its ChildNamespaces that are not ready. */
     List<String> notes(CachedNamespace namespace, Position position, boolean withAncestors) {
-        List<TreeQuota> above =
-                position.ancestors().stream().flatMap(this::quotasIn).toList();
+        List<String> notes = new ArrayList<>();
+        own(namespace)
+                .ifPresent(child -> notes.add("ChildNamespace"
+                        + child.expiresAt().map(end -> ", expires " + end).orElse("")));
         Map<String, BigDecimal> used = new TreeMap<>();
-        Stream.concat(quotasIn(namespace.name()), above.stream())
-                .forEach(quota -> used.putAll(quota.usedBy().getOrDefault(namespace.name(), Map.of())));
-        return Stream.of(
-                        own(namespace).stream()
-                                .map(child -> "ChildNamespace"
-                                        + child.expiresAt()
-                                                .map(end -> ", expires " + end)
-                                                .orElse("")),
-                        quotasIn(namespace.name()).map(quota -> "TreeQuota " + quota.name() + ": " + describe(quota)),
-                        above.stream().filter(quota -> withAncestors).map(quota -> quota + ": " + describe(quota)),
-                        used.entrySet().stream()
-                                .filter(use -> use.getValue().signum() > 0)
-                                .map(use -> use.getKey() + " " + Quantities.format(use.getKey(), use.getValue()))
-                                .reduce((first, next) -> first + ", " + next)
-                                .map(all -> "uses " + all)
-                                .stream(),
-                        unready(namespace).map(child -> "ChildNamespace " + child.name() + ": " + child.reason()))
-                .flatMap(Function.identity())
-                .toList();
+        for (TreeQuota quota : quotasIn(namespace.name()).toList()) {
+            notes.add("TreeQuota " + quota.name() + ": " + describe(quota));
+            used.putAll(quota.usedBy().getOrDefault(namespace.name(), Map.of()));
+        }
+        for (TreeQuota quota :
+                position.ancestors().stream().flatMap(this::quotasIn).toList()) {
+            if (withAncestors) {
+                notes.add(quota + ": " + describe(quota));
+            }
+            used.putAll(quota.usedBy().getOrDefault(namespace.name(), Map.of()));
+        }
+        used.values().removeIf(amount -> amount.signum() <= 0);
+        StringJoiner uses = new StringJoiner(", ", "uses ", "");
+        used.forEach((resource, amount) -> uses.add(resource + " " + Quantities.format(resource, amount)));
+        if (!used.isEmpty()) {
+            notes.add(uses.toString());
+        }
+        unready(namespace).forEach(child -> notes.add("ChildNamespace " + child.name() + ": " + child.reason()));
+        return notes;
     }
 
     private static String describe(TreeQuota quota) {
@@ -81,20 +85,7 @@ public record TreeObjects(Map<String, List<ChildNamespace>> children, Map<String
                         json.withArrayProperty("unreadyChildNamespaces").add(toJson(child)));
         Stream.concat(Stream.of(namespace.name()), ancestors.stream())
                 .flatMap(this::quotasIn)
-                .forEach(quota -> json.withArrayProperty("treeQuotas")
-                        .addObject()
-                        .put("namespace", quota.namespace())
-                        .put("name", quota.name())
-                        .put("reason", quota.reason())
-                        .<ObjectNode>set(
-                                "usedBy",
-                                Json.array()
-                                        .addAll(quota.status()
-                                                .path("usedBy")
-                                                .valueStream()
-                                                .toList()))
-                        .<ObjectNode>set("hard", Quantities.toJson(quota.hard()))
-                        .set("used", Quantities.toJson(quota.used())));
+                .forEach(quota -> json.withArrayProperty("treeQuotas").add(toJson(quota)));
         return json;
     }
 
@@ -117,6 +108,14 @@ public record TreeObjects(Map<String, List<ChildNamespace>> children, Map<String
                 .put("name", child.name())
                 .put("reason", child.reason())
                 .put("expiresAt", child.expiresAt().map(Instant::toString).orElse(null));
+    }
+
+    private static ObjectNode toJson(TreeQuota quota) {
+        ObjectNode json = Json.object().put("namespace", quota.namespace()).put("name", quota.name());
+        json.put("reason", quota.reason());
+        quota.status().path("usedBy").forEach(json.putArray("usedBy")::add);
+        json.set("hard", Quantities.toJson(quota.hard()));
+        return json.set("used", Quantities.toJson(quota.used()));
     }
 
     private static <T> List<T> list(Cluster cluster, Resource resource, Function<JsonNode, @Nullable T> parser) {
