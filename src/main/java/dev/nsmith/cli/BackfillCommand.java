@@ -52,13 +52,13 @@ final class BackfillCommand implements Callable<Integer> {
 
         try (ClusterSnapshot snapshot = shared.snapshot(dryRun)) {
             if (dryRun) {
-                return pass.printPlan(snapshot.plan(pass.takeBack(snapshot, TakeBack.EDITS)));
+                return pass.printPlan(snapshot.plan(pass.takeBack(snapshot, TakeBack.EDITS)), shared.out());
             }
             Report report;
-            try (ProgressBar bar = Terminal.progressBar("Namespaces", snapshot.size())) {
+            try (ProgressBar bar = Terminal.progressBar(snapshot.size())) {
                 report = new Backfill(snapshot, concurrency, qps).run(pass.prune, bar == null ? () -> {} : bar::step);
             }
-            return pass.printDone(report);
+            return pass.printDone(report, shared.out());
         }
     }
 }

@@ -8,7 +8,6 @@ import dev.nsmith.engine.source.RuleFiles;
 import dev.nsmith.kube.model.Json;
 import dev.nsmith.kube.model.Text;
 import dev.nsmith.kube.model.UserError;
-import dev.nsmith.kube.model.Yaml;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -61,8 +60,9 @@ final class CheckCommand implements Callable<Integer> {
             throw new UserError("--strict: the rules have " + Text.count(warnings.size(), "warning"));
         }
         if (output == Output.YAML) {
-            report.definitions().forEach(rule -> out.print(Yaml.document(rule.manifest())));
-            out.flush();
+            shared.printYaml(report.definitions().stream()
+                    .map(CheckResult.Definition::manifest)
+                    .toList());
         } else {
             out.println(Text.count(rules, "rule") + " checked: no errors"
                     + (warnings.isEmpty() ? "" : ", " + Text.count(warnings.size(), "warning")) + ".");

@@ -3,11 +3,9 @@ package dev.nsmith.cli;
 import dev.nsmith.cli.batch.Snapshot;
 import dev.nsmith.cli.report.Explanation;
 import dev.nsmith.kube.model.Syntax;
-import dev.nsmith.kube.model.Yaml;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.Callable;
-import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -58,17 +56,11 @@ final class ExplainCommand implements Callable<Integer> {
 
         try (Snapshot snapshot = whatIf.open(shared)) {
             Explanation explanation = snapshot.explain(name, labels, creator, snapshot.pausing(whatIf.takeBack()));
-            shared.out()
-                    .println(
-                            switch (output) {
-                                case TEXT -> String.join("\n", explanation.toText(Terminal.style(), all));
-                                case JSON -> explanation.toJson().toPrettyString();
-                                case YAML ->
-                                    explanation.toManifests().stream()
-                                            .map(Yaml::document)
-                                            .collect(Collectors.joining())
-                                            .replaceFirst("\n\\z", "");
-                            });
+            switch (output) {
+                case TEXT -> shared.out().println(String.join("\n", explanation.toText(Terminal.style(), all)));
+                case JSON -> shared.out().println(explanation.toJson().toPrettyString());
+                case YAML -> shared.printYaml(explanation.toManifests());
+            }
             return Nsmith.DONE;
         }
     }

@@ -7,8 +7,6 @@ import dev.nsmith.feature.hnc.HncImport;
 import dev.nsmith.kube.ApiException;
 import dev.nsmith.kube.Cluster;
 import dev.nsmith.kube.model.Text;
-import dev.nsmith.kube.model.Yaml;
-import java.io.PrintWriter;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -49,12 +47,9 @@ final class ImportCommand implements Callable<Integer> {
     }
 
     private int print(HncImport result) {
-        PrintWriter out = shared.out();
-        result.manifests().forEach(object -> out.print(Yaml.document(object)));
-        out.flush();
-        tell("With --patch, this would add keys to "
-                + Text.count(result.additions().size(), "object")
-                + (result.additions().isEmpty() ? "." : ":"));
+        shared.printYaml(result.manifests());
+        int count = result.additions().size();
+        tell("With --patch, this would add keys to " + Text.count(count, "object") + (count == 0 ? "." : ":"));
         result.additions().forEach(addition -> tell("  " + addition));
         result.advice().forEach(this::tell);
         return Nsmith.DONE;

@@ -3,8 +3,6 @@ package dev.nsmith.cli;
 import dev.nsmith.cli.install.Installation;
 import dev.nsmith.cli.install.Manifests;
 import dev.nsmith.kube.model.UserError;
-import dev.nsmith.kube.model.Yaml;
-import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -99,9 +97,7 @@ final class ManifestsCommand implements Callable<Integer> {
                 allowDeleteChildren,
                 shared.rancherFlags(),
                 webhookUrl);
-        PrintWriter out = shared.out();
-        Manifests.of(installation).forEach(object -> out.print(Yaml.document(object)));
-        out.flush();
+        shared.printYaml(Manifests.of(installation));
         return Nsmith.DONE;
     }
 

@@ -1,6 +1,7 @@
 package dev.nsmith.cli;
 
 import dev.nsmith.cli.batch.Snapshot;
+import dev.nsmith.cli.report.Report;
 import dev.nsmith.core.plan.TakeBack;
 import dev.nsmith.core.rules.RuleSet;
 import dev.nsmith.engine.source.RuleFiles;
@@ -44,8 +45,8 @@ final class PlanCommand implements Callable<Integer> {
                 : RuleFiles.loadEarlier(base, shared.settings().parser());
         try (Snapshot snapshot = whatIf.open(shared)) {
             TakeBack takeBack = pass.takeBack(snapshot, whatIf.takeBack());
-            return pass.printPlan(
-                    baseRules == null ? snapshot.plan(takeBack) : snapshot.planAgainst(baseRules, takeBack));
+            Report report = baseRules == null ? snapshot.plan(takeBack) : snapshot.planAgainst(baseRules, takeBack);
+            return pass.printPlan(report, shared.out());
         }
     }
 }

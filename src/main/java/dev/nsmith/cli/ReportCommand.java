@@ -42,7 +42,7 @@ final class ReportCommand implements Callable<Integer> {
     public Integer call() throws InterruptedException, IOException {
         ComplianceReport report;
         try (Snapshot snapshot = whatIf.open(shared);
-                ProgressBar bar = Terminal.progressBar("Namespaces", snapshot.size())) {
+                ProgressBar bar = Terminal.progressBar(snapshot.size())) {
             report = snapshot.judge(bar == null ? () -> {} : bar::step);
         }
         shared.out()

@@ -1,6 +1,9 @@
 package dev.nsmith.cli;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.nsmith.cli.batch.ClusterSnapshot;
+import dev.nsmith.cli.batch.ClusterSnapshot.Leader;
+import dev.nsmith.core.plan.Extension;
 import dev.nsmith.core.plan.Settings;
 import dev.nsmith.core.rules.RuleSet;
 import dev.nsmith.engine.Metrics;
@@ -13,16 +16,15 @@ import dev.nsmith.kube.Cluster;
 import dev.nsmith.kube.model.Syntax;
 import dev.nsmith.kube.model.Text;
 import dev.nsmith.kube.model.UserError;
+import dev.nsmith.kube.model.Yaml;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Model.CommandSpec;
@@ -98,6 +100,11 @@ final class SharedFlags {
         return command.commandLine().getErr();
     }
 
+    void printYaml(List<? extends JsonNode> objects) {
+        objects.forEach(object -> out().print(Yaml.document(object)));
+        out().flush();
+    }
+
     Cluster connect(Metrics metrics) {
         return Cluster.connect(Settings.NAME, kubeconfig, context, metrics);
     }
@@ -121,13 +128,9 @@ final class SharedFlags {
 
         boolean led = published.isLedFor(fromFiles != null, cluster, namespace);
         // Only a leader keeps its grants current, and another feature would bring grants of its own.
-        ClusterSnapshot snapshot = ClusterSnapshot.take(
-                cluster,
-                metrics,
-                settings(published),
-                fromFiles,
-                forPlan,
-                new ClusterSnapshot.Leader(led, led && lacking.isEmpty() ? published.grants() : null));
+        Leader leader = new Leader(led, led && lacking.isEmpty() ? published.grants() : null);
+        ClusterSnapshot snapshot =
+                ClusterSnapshot.take(cluster, metrics, settings(published), fromFiles, forPlan, leader);
         if (!forPlan
                 && features == null
                 && installed == null
@@ -152,12 +155,10 @@ final class SharedFlags {
         }
         List<String> installed = published.features();
         // A later release may have features that this one lacks.
+        List<String> known = own.known().stream().map(Extension::name).toList();
         List<String> chosen = features != null || installed == null
                 ? Feature.chosen(own)
-                : installed.stream()
-                        .filter(name -> own.known().stream()
-                                .anyMatch(known -> known.name().equals(name)))
-                        .toList();
+                : installed.stream().filter(known::contains).toList();
         return Features.settings(namespace, chosen, own.excluded(), rancherOptions())
                 .alsoExcluding(more);
     }
@@ -177,7 +178,7 @@ final class SharedFlags {
     }
 
     Settings settings() {
-        List<String> names = words(excluded.stream());
+        List<String> names = words(excluded);
         Syntax.requireNamespaceName("--namespace", namespace);
         for (String name : names) {
             if (!Syntax.isExclusion(name)) {
@@ -186,12 +187,8 @@ final class SharedFlags {
                                 + " is not a namespace name (up to 63 of a-z, 0-9 and -), nor the start of one with a trailing *");
             }
         }
-        return Features.settings(
-                namespace,
-                words(Arrays.stream(Objects.requireNonNullElse(features, "hierarchy,brokers")
-                        .split(",", -1))),
-                names,
-                rancherOptions());
+        String chosen = Objects.requireNonNullElse(features, "hierarchy,brokers");
+        return Features.settings(namespace, words(List.of(chosen.split(",", -1))), names, rancherOptions());
     }
 
     /** Those that are not at their default, as serve takes them. */
@@ -204,8 +201,8 @@ final class SharedFlags {
         return flags;
     }
 
-    private static List<String> words(Stream<String> parts) {
-        return parts.map(String::strip).filter(word -> !word.isEmpty()).toList();
+    private static List<String> words(List<String> parts) {
+        return parts.stream().map(String::strip).filter(word -> !word.isEmpty()).toList();
     }
 
     private RancherOptions rancherOptions() {

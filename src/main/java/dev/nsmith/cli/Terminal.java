@@ -1,7 +1,6 @@
 package dev.nsmith.cli;
 
 import dev.nsmith.cli.report.Style;
-import java.io.Console;
 import me.tongfei.progressbar.ProgressBar;
 import me.tongfei.progressbar.ProgressBarBuilder;
 import me.tongfei.progressbar.ProgressBarStyle;
@@ -12,11 +11,11 @@ final class Terminal {
     private Terminal() {}
 
     /** Null where there is no terminal. */
-    static @Nullable ProgressBar progressBar(String task, int steps) {
+    static @Nullable ProgressBar progressBar(int namespaces) {
         return isAttached()
                 ? new ProgressBarBuilder()
-                        .setTaskName(task)
-                        .setInitialMax(steps)
+                        .setTaskName("Namespaces")
+                        .setInitialMax(namespaces)
                         .setStyle(ProgressBarStyle.ASCII)
                         .setUpdateIntervalMillis(200)
                         .clearDisplayOnFinish()
@@ -31,8 +30,7 @@ final class Terminal {
 
     // Only Java 22 to 24 give a console without a terminal, and nsmith runs on 17 and 25.
     @SuppressWarnings("SystemConsoleNull")
-    static boolean isAttached() {
-        Console console = System.console();
-        return console != null;
+    private static boolean isAttached() {
+        return System.console() != null;
     }
 }

@@ -36,7 +36,7 @@ final class TestCommand implements Callable<Integer> {
         RuleTester tester = new RuleTester(shared.settings(), rules);
         TestReport report = new TestReport(
                 RuleTestFiles.load(paths).stream().map(tester::run).toList());
-        output.print(report::toText, report::toJson);
+        shared.out().println(output.render(report::toText, report::toJson));
         return report.failed() == 0 ? Nsmith.DONE : Nsmith.UNFINISHED;
     }
 }

@@ -48,14 +48,13 @@ final class TreeCommand implements Callable<Integer> {
                 forest = readAll(cluster, own);
             }
         } catch (ApiException e) {
-            throw e.isForbidden() && name == null
-                    ? new UserError(
-                            "the API server refused: " + e.getMessage()
-                                    + "; name a namespace of yours: nsmith tree NAME",
-                            e)
-                    : e;
+            if (e.isForbidden() && name == null) {
+                String advice = "; name a namespace of yours: nsmith tree NAME";
+                throw new UserError("the API server refused: " + e.getMessage() + advice, e);
+            }
+            throw e;
         }
-        output.print(forest::toText, forest::toJson);
+        shared.out().println(output.render(forest::toText, forest::toJson));
         return Nsmith.DONE;
     }
 
@@ -74,6 +73,7 @@ final class TreeCommand implements Callable<Integer> {
         if (name != null && top == null) {
             throw new UserError("namespace " + name + " does not exist, or is excluded");
         }
-        return (top == null ? Forest.of(namespaces, tree) : Forest.below(top, tree)).with(TreeObjects.read(cluster));
+        TreeObjects objects = TreeObjects.read(cluster);
+        return top == null ? Forest.of(namespaces, tree, objects) : Forest.below(top, tree, objects);
     }
 }

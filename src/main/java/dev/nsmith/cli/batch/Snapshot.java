@@ -34,10 +34,10 @@ import dev.nsmith.kube.model.Key;
 import dev.nsmith.kube.model.Subscription;
 import dev.nsmith.kube.model.UserError;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
@@ -87,22 +87,18 @@ public abstract class Snapshot implements Subscription {
 
     /** With a pause for each rule that too many namespaces have left. They are counted only if one is found. */
     public final TakeBack pausing(TakeBack takeBack) {
-        Map<TakeBack, Map<String, Integer>> counts = new ConcurrentHashMap<>();
-        return takeBack.departing(rule -> Departure.of(
-                rule,
-                counts.computeIfAbsent(
-                                takeBack,
-                                unpaused ->
-                                        new TreeWalk(facts, resolver, unpaused, false, namespaces).countDepartures())
-                        .getOrDefault(rule.name(), 0),
-                Instant.MIN));
+        Map<TakeBack, Map<String, Integer>> once = new ConcurrentHashMap<>();
+        return takeBack.departing(rule -> {
+            Map<String, Integer> counts = once.computeIfAbsent(
+                    takeBack, unpaused -> new TreeWalk(facts, resolver, unpaused, false, namespaces).countDepartures());
+            return Departure.of(rule, counts.getOrDefault(rule.name(), 0), Instant.MIN);
+        });
     }
 
     /** Lists what a backfill would do, with the warnings that only a plan gives. Writes nothing. */
     public final Report plan(TakeBack takeBack) throws InterruptedException {
         List<Problem> ofRules = ruleProblems(RuleSet.EMPTY);
-        return preview(new TreeWalk(facts, resolver, takeBack, true, namespaces))
-                .and(ofRules);
+        return previewAll(takeBack).and(ofRules);
     }
 
     /** Lists only what the present rules would do to the namespaces as these others leave them. */
@@ -111,9 +107,8 @@ public abstract class Snapshot implements Subscription {
         replaceRules(base);
         PlannedObjects ofTheBase = PlannedObjects.forABase();
         planned = ofTheBase;
-        Map<String, List<Change>> changes =
-                preview(new TreeWalk(facts, resolver, TakeBack.EVERYTHING, true, namespaces)).changed().stream()
-                        .collect(Collectors.toMap(NamespaceResult::namespace, NamespaceResult::changes));
+        Map<String, List<Change>> changes = previewAll(TakeBack.EVERYTHING).changed().stream()
+                .collect(Collectors.toMap(NamespaceResult::namespace, NamespaceResult::changes));
         namespaces = namespaces.stream()
                 .map(each -> changes.containsKey(each.name())
                         ? Change.applied(changes.get(each.name()), TreeWalk.whole(each, resolver))
@@ -122,51 +117,42 @@ public abstract class Snapshot implements Subscription {
         facts = facts.withTree(Tree.of(namespaces));
         // What the base cannot finish, or always warns of, is no difference either.
         planned = ofTheBase.next();
-        Report common = preview(new TreeWalk(facts, resolver, TakeBack.EVERYTHING, true, namespaces))
-                .and(ruleProblems(base));
+        Report common = previewAll(TakeBack.EVERYTHING).and(ruleProblems(base));
         replaceRules(head);
         planned = ofTheBase.next();
-        return preview(new TreeWalk(facts, resolver, takeBack, true, namespaces))
-                .and(ruleProblems(base))
-                .without(common);
+        return previewAll(takeBack).and(ruleProblems(base)).without(common);
+    }
+
+    private Report previewAll(TakeBack takeBack) throws InterruptedException {
+        return preview(new TreeWalk(facts, resolver, takeBack, true, namespaces));
     }
 
     /** Judges every namespace as if all rules were enforced, and calls {@code progress} once for each. Writes nothing. */
     public final ComplianceReport judge(Runnable progress) throws InterruptedException {
         Rehearsal rehearsal = rehearsal();
-        Map<String, List<RuleResult>> results = new ConcurrentSkipListMap<>();
-        List<String> names = namespaces.stream()
+        Map<String, CachedNamespace> chosen = namespaces.stream()
                 .filter(namespace -> !namespace.terminating())
-                .map(CachedNamespace::name)
-                .toList();
-        Map<String, CachedNamespace> byName =
-                namespaces.stream().collect(Collectors.toMap(CachedNamespace::name, namespace -> namespace));
-        Batch.run(names, READERS, metrics, name -> {
-                    Namespace namespace = TreeWalk.whole(requireNonNull(byName.get(name)), resolver);
-                    results.put(
-                            name,
-                            Stream.concat(
-                                            Compliance.of(rehearsal.of(namespace), rehearsal.unmetToday(namespace))
-                                                    .stream(),
-                                            judgePods(namespace).stream())
-                                    .toList());
-                    progress.run();
-                })
-                .forEach((name, why) ->
-                        results.put(name, List.of(RuleResult.failed(name, "", Problem.of(Reason.UNREADABLE, why)))));
-        results.put(
-                "",
-                RuleWarnings.of(facts).stream()
-                        .filter(problem -> problem.reason().isBlocking())
-                        .map(problem -> RuleResult.failed("", String.valueOf(problem.rule()), problem))
-                        .toList());
-        return new ComplianceReport(
-                names.size(),
-                results.values().stream().flatMap(List::stream).toList(),
-                facts.rules(),
-                Forest.of(facts.settings().hasTrees() ? namespaces : List.of(), facts.tree())
-                        .with(treeObjects()),
-                facts.now());
+                .collect(Collectors.toMap(CachedNamespace::name, namespace -> namespace));
+        Map<String, List<RuleResult>> byNamespace = new ConcurrentSkipListMap<>();
+        Map<String, String> failed = Batch.run(chosen.keySet(), READERS, metrics, name -> {
+            Namespace namespace = TreeWalk.whole(requireNonNull(chosen.get(name)), resolver);
+            List<RuleResult> own =
+                    new ArrayList<>(Compliance.of(rehearsal.of(namespace), rehearsal.unmetToday(namespace)));
+            judgePods(namespace).ifPresent(own::add);
+            byNamespace.put(name, own);
+            progress.run();
+        });
+        failed.forEach((name, why) ->
+                byNamespace.put(name, List.of(RuleResult.failed(name, "", Problem.of(Reason.UNREADABLE, why)))));
+        List<RuleResult> results = new ArrayList<>();
+        for (Problem problem : RuleWarnings.of(facts)) {
+            if (problem.reason().isBlocking()) {
+                results.add(RuleResult.failed("", String.valueOf(problem.rule()), problem));
+            }
+        }
+        byNamespace.values().forEach(results::addAll);
+        Forest forest = Forest.of(facts.settings().hasTrees() ? namespaces : List.of(), facts.tree(), treeObjects());
+        return new ComplianceReport(chosen.size(), results, facts.rules(), forest, facts.now());
     }
 
     /** From here on, as if the rules were exactly these. */
@@ -181,27 +167,22 @@ public abstract class Snapshot implements Subscription {
             throw new UserError(
                     "namespace " + name + " is excluded, so no rule applies to it and nsmith never touches it");
         }
-        Namespace found = TreeWalk.whole(
-                Objects.requireNonNullElseGet(
-                        facts.tree().get(name),
-                        () -> Namespace.named(name, Map.of()).withNameLabel()),
-                resolver);
+        CachedNamespace cached = facts.tree().get(name);
+        Namespace found =
+                cached == null ? Namespace.named(name, Map.of()).withNameLabel() : TreeWalk.whole(cached, resolver);
         Map<Key, String> keys = new HashMap<>(found.keys());
         labels.forEach((key, value) -> keys.put(Key.label(key), value));
         PlanInput input = PlanInput.stored(found.withKeys(keys));
         boolean exists = !found.resourceVersion().isEmpty();
         // What is planned for its ancestors may be what it copies.
-        TreeWalk walk = new TreeWalk(
-                facts,
-                resolver,
-                takeBack,
-                true,
-                Stream.concat(
-                                facts.positionOf(input.namespace()).ancestors().stream()
-                                        .flatMap(above ->
-                                                Stream.ofNullable(facts.tree().get(above))),
-                                Stream.of(input.namespace()).filter(itself -> exists))
-                        .toList());
+        List<CachedNamespace> lineage = new ArrayList<>();
+        for (String above : facts.positionOf(input.namespace()).ancestors()) {
+            Optional.ofNullable(facts.tree().get(above)).ifPresent(lineage::add);
+        }
+        if (exists) {
+            lineage.add(input.namespace());
+        }
+        TreeWalk walk = new TreeWalk(facts, resolver, takeBack, true, lineage);
         Report report = preview(walk);
         Plan plan = walk.planBelowAncestors(exists ? input : input.createdBy(creator));
         NamespaceResult pending = exists

@@ -52,8 +52,8 @@ public final class TenantView {
                     "you may not list the {}, so this may lack some",
                     Text.shorten(String.join(", ", view.hidden), 300));
         }
-        return Forest.below(requireNonNull(view.namespaces.get(name)), Tree.of(view.namespaces.values()))
-                .with(TreeObjects.of(view.children, view.quotas));
+        TreeObjects objects = TreeObjects.of(view.children, view.quotas);
+        return Forest.below(requireNonNull(view.namespaces.get(name)), Tree.of(view.namespaces.values()), objects);
     }
 
     private void read(String name) {

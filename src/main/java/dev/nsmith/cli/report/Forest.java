@@ -54,7 +54,7 @@ public record Forest(List<Node> tops, TreeObjects objects) {
     }
 
     /** Every root, every chain that reaches none, and each cycle once. */
-    public static Forest of(Collection<? extends CachedNamespace> namespaces, Tree tree) {
+    public static Forest of(Collection<? extends CachedNamespace> namespaces, Tree tree, TreeObjects objects) {
         Set<String> drawn = new HashSet<>();
         List<Node> tops = new ArrayList<>();
         List<? extends CachedNamespace> byName = namespaces.stream()
@@ -76,15 +76,11 @@ public record Forest(List<Node> tops, TreeObjects objects) {
                 tops.add(node(namespace, tree, drawn, 0));
             }
         }
-        return new Forest(tops, TreeObjects.NONE);
+        return new Forest(tops, objects);
     }
 
-    public static Forest below(CachedNamespace top, Tree tree) {
-        return new Forest(List.of(node(top, tree, new HashSet<>(), 0)), TreeObjects.NONE);
-    }
-
-    public Forest with(TreeObjects known) {
-        return new Forest(tops, known);
+    public static Forest below(CachedNamespace top, Tree tree, TreeObjects objects) {
+        return new Forest(List.of(node(top, tree, new HashSet<>(), 0)), objects);
     }
 
     public List<String> toText(Style style) {
@@ -116,27 +112,22 @@ public record Forest(List<Node> tops, TreeObjects objects) {
                 + objects.notes(node.namespace(), node.position(), lead.isEmpty()).stream()
                         .map(note -> style.plain(" [" + note + "]"))
                         .collect(Collectors.joining()));
-        for (int i = 0; i < node.children().size(); i++) {
-            boolean last = i == node.children().size() - 1;
-            draw(
-                    node.children().get(i),
-                    indent + (last ? "└── " : "├── "),
-                    indent + (last ? "    " : "│   "),
-                    style,
-                    out);
+        for (int i = 0; i < node.children.size(); i++) {
+            boolean last = i == node.children.size() - 1;
+            String branch = indent + (last ? "└── " : "├── ");
+            draw(node.children.get(i), branch, indent + (last ? "    " : "│   "), style, out);
         }
     }
 
     private ArrayNode toJson(List<Node> nodes, boolean areTops) {
         ArrayNode json = Json.array();
         nodes.forEach(node -> json.addObject()
-                .put("name", node.namespace().name())
-                .put("parent", node.namespace().declaredParent())
+                .put("name", node.namespace.name())
+                .put("parent", node.namespace.declaredParent())
                 .put("status", node.status())
-                .put("terminating", node.namespace().terminating())
-                .<ObjectNode>setAll(objects.toJson(
-                        node.namespace(), areTops ? node.position().ancestors() : List.of()))
-                .set("children", toJson(node.children(), false)));
+                .put("terminating", node.namespace.terminating())
+                .<ObjectNode>setAll(objects.toJson(node.namespace, areTops ? node.position.ancestors() : List.of()))
+                .set("children", toJson(node.children, false)));
         return json;
     }
 }

@@ -25,19 +25,15 @@ public final class ReportMarkdown {
 
     private ReportMarkdown() {}
 
-    public static String of(Report report, ReportText text, String summary) {
+    public static String of(ReportText text, String summary) {
         ReportMarkdown page = new ReportMarkdown();
         // A rule's name in the summary may come from a record, which a tenant can have written.
         page.append(
                 "### nsmith\n\n**" + Text.shorten(summary, MAX_LINE).replaceAll("[^-\\p{Alnum} .,:;]", "?") + "**\n");
-        page.block("\n#### Removed\n", "diff", removals(report, text), "", MAX_BYTES / 3);
-        page.block(
-                "\n#### Warnings\n",
-                "text",
-                Stream.concat(text.failures().stream(), text.warnings().stream())
-                        .toList(),
-                "",
-                MAX_BYTES / 4);
+        page.block("\n#### Removed\n", "diff", removals(text), "", MAX_BYTES / 3);
+        List<String> warnings = new ArrayList<>(text.failures());
+        warnings.addAll(text.warnings());
+        page.block("\n#### Warnings\n", "text", warnings, "", MAX_BYTES / 4);
         List<String> details = text.changes().stream()
                 .flatMap(block -> Stream.concat(
                         Stream.of("@@ " + block.get(0) + " @@"),
@@ -48,9 +44,9 @@ public final class ReportMarkdown {
     }
 
     /** Each key, object and field that goes, with its namespaces. */
-    private static List<String> removals(Report report, ReportText text) {
+    private static List<String> removals(ReportText text) {
         Map<String, List<String>> where = new LinkedHashMap<>();
-        for (NamespaceResult result : report.changed()) {
+        for (NamespaceResult result : text.report().changed()) {
             Stream<String> keys = result.keyChanges().stream()
                     .filter(change -> change.to() == null)
                     .map(change -> change.key() + " (" + change.reason().describe() + ")");
@@ -91,10 +87,10 @@ public final class ReportMarkdown {
             }
             append(line);
         }
-        append((shown == lines.size()
-                        ? ""
-                        : "... and " + Text.count(lines.size() - shown, "more line") + "; run nsmith plan to see all\n")
-                + "```\n" + after);
+        if (shown < lines.size()) {
+            append("... and " + Text.count(lines.size() - shown, "more line") + "; run nsmith plan to see all\n");
+        }
+        append("```\n" + after);
     }
 
     private void append(String text) {

@@ -13,25 +13,17 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
-/** A plan, or what a backfill did, short enough to read even for thousands of namespaces. */
-public final class ReportText {
-
+/**
+ * A plan, or what a backfill did, short enough to read even for thousands of namespaces.
+ *
+ * @param all whether nothing is folded or left out
+ */
+public record ReportText(Report report, Style style, boolean all) {
     private static final int GROUPS_SHOWN = 20;
     /** Past this many groups that differ only in their values, one example stands for all. */
     private static final int VARIANTS_SHOWN = 4;
 
     private record Group(List<NamespaceResult> members, boolean valuesDiffer) {}
-
-    private final Report report;
-    private final Style style;
-    private final boolean all;
-
-    /** With {@code all}, nothing is folded or left out. */
-    public ReportText(Report report, Style style, boolean all) {
-        this.report = report;
-        this.style = style;
-        this.all = all;
-    }
 
     public String planSummary() {
         return summary(

@@ -53,7 +53,9 @@ class ForestTest {
     void marksATerminatingNamespace() {
         Namespace going = new Namespace("a", "", "", Instant.EPOCH, true, Map.of(Keys.ROLE, "root"));
 
-        assertThat(Forest.below(going, Tree.of(List.of(going))).toText(PLAIN)).containsExactly("a [terminating]");
+        assertThat(Forest.below(going, Tree.of(List.of(going)), TreeObjects.NONE)
+                        .toText(PLAIN))
+                .containsExactly("a [terminating]");
     }
 
     @Test
@@ -63,6 +65,6 @@ class ForestTest {
 
     private static Forest forest(String sketch) {
         List<Namespace> namespaces = Sketch.of(sketch);
-        return Forest.of(namespaces, Tree.of(namespaces));
+        return Forest.of(namespaces, Tree.of(namespaces), TreeObjects.NONE);
     }
 }
