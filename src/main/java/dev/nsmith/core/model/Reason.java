@@ -5,7 +5,7 @@ import java.util.Locale;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Why something could not be done. docs/problems.md explains each. */
+/** Why something could not be done. docs/reference/problems.md explains each. */
 public enum Reason {
     INVALID,
     NEVER_SETTLES,

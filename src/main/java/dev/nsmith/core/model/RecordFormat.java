@@ -18,7 +18,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** Version 1 of the annotation {@code nsmith.dev/managed}, as docs/formats.md describes it. */
+/** Version 1 of the annotation {@code nsmith.dev/managed}, as docs/reference/formats.md describes it. */
 final class RecordFormat {
     private static final int VERSION = 1;
     private static final String ANCESTOR_VALUE = "true";
