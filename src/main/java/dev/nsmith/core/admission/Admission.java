@@ -16,6 +16,7 @@ import dev.nsmith.core.plan.TakeBack;
 import dev.nsmith.core.plan.Unmet;
 import dev.nsmith.core.plan.Write;
 import dev.nsmith.core.rules.Rule;
+import dev.nsmith.core.rules.Spec;
 import dev.nsmith.kube.model.Key;
 import dev.nsmith.kube.model.Text;
 import java.util.ArrayList;
@@ -26,6 +27,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -139,7 +141,7 @@ public final class Admission {
             }
         }
         PlanInput input = Trust.ofAnyone(request, facts);
-        Plan plan = plan(input, request.stored());
+        Plan plan = unlessOurOwnRename(plan(input, request.stored()), input);
         // Who is asking matters only if the record that they sent would not stand anyway.
         if (Trust.restores(request) || (plan.changeTo(Keys.RECORD).isPresent() && Trust.bringsRecord(request))) {
             if (lookups.allows(Trust.ADMINISTER)) {
@@ -165,6 +167,22 @@ public final class Admission {
             refusal = refusal.isPresent() ? refusal : guard.review(request, plan, lookups);
         }
         return refusal.isPresent() ? refusal.get() : withoutDeferred(input, plan, request.stored());
+    }
+
+    /**
+     * A reinvoked call finds a renamed key's source gone and its stored claim standing, and would take the key back. If the
+     * request with that source comes out as just this one, there is nothing left to do.
+     */
+    private Plan unlessOurOwnRename(Plan plan, PlanInput input) {
+        if (request.stored() == null || plan.changes().isEmpty() || !request.edits(Keys.RECORD)) {
+            return plan;
+        }
+        Set<Key> sources = facts.rules().rules().stream()
+                .flatMap(rule -> rule.get(Spec.REMOVE).stream())
+                .filter(key -> request.edits(key) && request.namespace().get(key) == null)
+                .collect(Collectors.toSet());
+        Plan first = sources.isEmpty() ? plan : plan(input.bringing(sources, request::storedValue), request.stored());
+        return first.after().equals(request.namespace()) ? first.carriedOut(first.after()) : plan;
     }
 
     /** Even an administrator releases a namespace only by saying so, and not by replacing all its labels. */
@@ -222,35 +240,15 @@ public final class Admission {
                                 "namespace " + name + " does not meet its requirements: " + Unmet.describe(fresh)));
     }
 
+    /** In an update, the policy would take our change of a guarded label for the requester's. The leader makes it instead. */
     private Plan plan(PlanInput input, @Nullable Namespace baseline) {
         Plan plan = planTakingBack(input, baseline);
-        List<Key> later = request.stored() == null ? List.of() : leftToTheLeader(plan, input);
-        return later.isEmpty() ? plan : planTakingBack(input.freezing(later), baseline);
-    }
-
-    /** The changes that an update must not carry, of keys that it does not edit itself. */
-    private List<Key> leftToTheLeader(Plan plan, PlanInput input) {
-        List<Key> keys = new ArrayList<>(0);
-        for (Change change : plan.changes()) {
-            if (request.edits(change.key())) {
-                continue;
-            }
-            if (Keys.GUARDED.contains(change.key())) {
-                // The policy would take our change for the requester's.
-                keys.addAll(Keys.GUARDED);
-            } else if (change.reason().cause() == Write.Cause.REMOVED && givesUpAClaim(plan, input)) {
-                // It may end a rename. A reinvoked call would find the stored claim but no source, and take the copy.
-                keys.add(change.key());
+        for (Change change : request.stored() == null ? List.<Change>of() : plan.changes()) {
+            if (Keys.GUARDED.contains(change.key()) && !request.edits(change.key())) {
+                return planTakingBack(input.freezing(Keys.GUARDED), baseline);
             }
         }
-        return keys;
-    }
-
-    private static boolean givesUpAClaim(Plan plan, PlanInput input) {
-        return input.record().managed().claims().keySet().stream()
-                .anyMatch(key -> !plan.managed().claims().containsKey(key)
-                        && Objects.equals(
-                                plan.after().get(key), input.namespace().get(key)));
+        return plan;
     }
 
     /** Takes back only what the request itself causes: this replica's rules may be a moment out of date. */

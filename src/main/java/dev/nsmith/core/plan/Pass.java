@@ -13,7 +13,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 
 /**
@@ -83,10 +82,8 @@ record Pass(
         return claim == null ? Write.RECORD : new Write(Write.Cause.TAKEN_BACK, claim.owner(), claim.replaced(), false);
     }
 
-    /** Whether it makes the same value anew that an earlier pass made, and as a rule's. */
-    boolean stillMakes(Key key, Write earlier) {
-        Write write = reasonFor(key);
-        return write.recorded() && write.cause() != Write.Cause.KEPT && Objects.equals(write.value(), earlier.value());
+    List<Write> writesTo(Key key) {
+        return trace.writes().getOrDefault(key, List.of());
     }
 
     Set<Key> changedKeys() {

@@ -62,7 +62,7 @@ public record PlanInput(
     }
 
     /** This input, as if a request had given these keys those values. Null drops a key. */
-    PlanInput bringing(Set<Key> brought, Function<Key, @Nullable String> values) {
+    public PlanInput bringing(Set<Key> brought, Function<Key, @Nullable String> values) {
         Map<Key, String> keys = new HashMap<>(namespace.keys());
         brought.forEach(key -> keys.compute(key, (unused, old) -> values.apply(key)));
         return unstoring(namespace.withKeys(keys), record.with(record.managed().withoutClaimsOn(brought)), brought);

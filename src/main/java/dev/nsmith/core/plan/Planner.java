@@ -83,8 +83,7 @@ public final class Planner {
         while (!last(passes).settled() && suspended.addAll(restless(passes))) {
             passes = repeat(input, suspended);
         }
-        Map<Key, Write> copies = Renames.in(passes, facts);
-        copies.keySet().removeAll(renamed.keySet());
+        Map<Key, Write> copies = Renames.in(passes, facts, renamed.keySet());
         if (!copies.isEmpty()) {
             renamed.putAll(copies);
             return plan(

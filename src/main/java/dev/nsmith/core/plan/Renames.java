@@ -2,6 +2,7 @@ package dev.nsmith.core.plan;
 
 import dev.nsmith.core.model.Claim;
 import dev.nsmith.core.model.Owner;
+import dev.nsmith.core.model.PodSecurity;
 import dev.nsmith.core.rules.Rule;
 import dev.nsmith.core.rules.Spec;
 import dev.nsmith.core.rules.Template;
@@ -10,9 +11,8 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the values that rules made from a key which a rule then removes. A removed key never returns, so such a value is
@@ -21,31 +21,50 @@ import org.jspecify.annotations.Nullable;
 final class Renames {
     private Renames() {}
 
-    static Map<Key, Write> in(List<Pass> passes, Facts facts) {
+    /** The first such values, with all else that the rules had changed for good by then. Empty if all are among the known. */
+    static Map<Key, Write> in(List<Pass> passes, Facts facts, Set<Key> known) {
         Pass last = passes.get(passes.size() - 1);
-        Map<Key, Write> renamed = new HashMap<>();
+        Map<Key, Write> lasting = new HashMap<>();
         for (Pass pass : passes.subList(0, passes.size() - 1)) {
-            Set<Key> gone = removedBy(pass);
-            // What the last pass still removes is a rule's work, which that rule does again each time.
-            gone.removeAll(removedBy(last));
-            for (Rule rule : gone.isEmpty() ? List.<Rule>of() : facts.rules().rules()) {
-                Owner owner = facts.owner(rule);
-                boolean endsItsOwnMatch = !last.trace().matched().contains(rule)
-                        && gone.stream()
-                                .anyMatch(key -> pass.reasonFor(key).owner().equals(owner));
-                Map<Key, Template> templates = new HashMap<>(rule.get(Spec.DEFAULTS));
-                Key.Section.ALL.forEach(section -> templates.putAll(rule.enforced(section)));
-                templates.forEach((key, template) -> {
-                    Write write = claimed(key, owner, pass);
-                    if (write != null
-                            && !last.stillMakes(key, write)
-                            && (endsItsOwnMatch || readBy(template, rule, pass).anyMatch(gone::contains))) {
-                        renamed.putIfAbsent(key, write);
-                    }
-                });
+            for (Key key : pass.changedKeys()) {
+                Write write = pass.reasonFor(key);
+                if (write.owner().isRule() && !write.recorded() && write.cause() != Write.Cause.TAKEN_BACK) {
+                    lasting.put(key, write);
+                }
+            }
+            Map<Key, Write> copies = copiesIn(pass, last, facts);
+            if (!known.containsAll(copies.keySet())) {
+                lasting.putAll(copies);
+                return lasting;
             }
         }
-        return renamed;
+        return Map.of();
+    }
+
+    private static Map<Key, Write> copiesIn(Pass pass, Pass last, Facts facts) {
+        Set<Key> gone = removedBy(pass);
+        // One that a rule sets and another removes is there again in each pass.
+        removedBy(last).stream()
+                .filter(key -> !pass.trace().own().containsKey(key))
+                .forEach(gone::remove);
+        Map<Key, Write> copies = new HashMap<>();
+        for (Rule rule : gone.isEmpty() ? List.<Rule>of() : facts.rules().rules()) {
+            Owner owner = facts.owner(rule);
+            Reads reads = new Reads(rule, pass.trace().evaluations());
+            boolean endsItsOwnMatch = !last.trace().matched().contains(rule)
+                    && rule.find(Spec.WHEN).stream()
+                            .flatMap(reads::of)
+                            .anyMatch(key ->
+                                    gone.contains(key) && rule.get(Spec.REMOVE).contains(key));
+            Map<Key, Template> templates = new HashMap<>(rule.get(Spec.DEFAULTS));
+            Key.Section.ALL.forEach(section -> templates.putAll(rule.enforced(section)));
+            templates.forEach((key, template) -> recorded(key, owner, pass)
+                    .filter(write -> endsItsOwnMatch || reads.of(template).anyMatch(gone::contains))
+                    // A Pod Security label is written again only as the last good one.
+                    .filter(write -> !last.writesTo(key).contains(write) || PodSecurity.restricts(key, write.value()))
+                    .ifPresent(write -> copies.put(key, write)));
+        }
+        return copies;
     }
 
     /** The keys that had a value, the users' or a rule's. */
@@ -61,37 +80,17 @@ final class Renames {
         return keys;
     }
 
-    /** The recorded value that the owner had a part in. It is the stored one if the source went before the owner's turn. */
-    private static @Nullable Write claimed(Key key, Owner owner, Pass pass) {
-        List<Write> writes = pass.trace().writes().getOrDefault(key, List.of());
-        if (writes.stream().anyMatch(write -> write.owner().equals(owner))) {
-            return pass.managed().claims().containsKey(key) ? pass.reasonFor(key) : null;
+    /** What the owner set the key to. That is the stored value if the source went before the owner's turn. */
+    private static Optional<Write> recorded(Key key, Owner owner, Pass pass) {
+        for (Write write : pass.writesTo(key)) {
+            if (write.owner().equals(owner)) {
+                return pass.managed().claims().containsKey(key) ? Optional.of(write) : Optional.empty();
+            }
         }
         Claim stored = pass.input().record().managed().claims().get(key);
         return stored != null && stored.owner().equals(owner)
-                ? new Write(
-                        Write.Cause.ENFORCED, owner, pass.input().namespace().get(key), true)
-                : null;
-    }
-
-    private static Stream<Key> readBy(Template template, Rule rule, Pass pass) {
-        return template.placeholders().stream().flatMap(placeholder -> switch (placeholder.type()) {
-            case LABELS, ANNOTATIONS -> Stream.of(placeholder.key());
-            case ROW -> readByLookup(rule, pass);
-            case EXPRESSION ->
-                pass.trace().evaluations().stream()
-                        .filter(run -> run.rule().equals(rule.name())
-                                && run.expression().equals(placeholder.expression()))
-                        .flatMap(run -> Stream.concat(
-                                run.keys().keySet().stream(),
-                                run.expression().variables().contains("row")
-                                        ? readByLookup(rule, pass)
-                                        : Stream.empty()));
-            default -> Stream.empty();
-        });
-    }
-
-    private static Stream<Key> readByLookup(Rule rule, Pass pass) {
-        return rule.find(Spec.LOOKUP).stream().flatMap(lookup -> readBy(lookup.key(), rule, pass));
+                ? Optional.of(new Write(
+                        Write.Cause.ENFORCED, owner, pass.input().namespace().get(key), true))
+                : Optional.empty();
     }
 }

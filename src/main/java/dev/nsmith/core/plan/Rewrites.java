@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
 
@@ -36,8 +37,13 @@ record Rewrites(Map<Key, Write> writes, Set<Key> endless) {
                 }
             }
         }
-        overrides.entrySet().removeIf(each -> passes.get(passes.size() - 1).stillMakes(each.getKey(), each.getValue()));
+        Pass last = passes.get(passes.size() - 1);
+        overrides.entrySet().removeIf(each -> stands(each.getValue(), last.reasonFor(each.getKey())));
         return overrides;
+    }
+
+    private static boolean stands(Write first, Write last) {
+        return last.recorded() && last.cause() != Write.Cause.KEPT && Objects.equals(last.value(), first.value());
     }
 
     /**

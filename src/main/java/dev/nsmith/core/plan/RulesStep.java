@@ -58,6 +58,8 @@ final class RulesStep {
     private final List<Unmet> unmet = new ArrayList<>(0);
 
     private final Set<String> askedCreator = new HashSet<>();
+    /** The values that the rule whose turn it is could not work out. */
+    private final List<Template> skipped = new ArrayList<>(0);
 
     /** The record is that of the first pass, since what a pass has only just set is not taken back. */
     RulesStep(Draft draft, Managed stored, TakeBack takeBack) {
@@ -290,6 +292,7 @@ final class RulesStep {
     /** Labels come first, so that the rule's annotations and objects can refer to them. */
     private void apply(Rule rule, Placeholders placeholders) {
         Owner owner = facts.owner(rule);
+        skipped.clear();
         if (position.place() == Position.Place.OUTSIDE
                 && facts.settings().hasTrees()
                 && !input.frozen().contains(Keys.PARENT)) {
@@ -313,8 +316,7 @@ final class RulesStep {
                                     draft.write(key, new Write(Write.Cause.ENFORCED, owner, value, rule.prune()))));
         }
 
-        // After the keys, so that one rule can rename a key.
-        rule.get(Spec.REMOVE).forEach(key -> draft.write(key, new Write(Write.Cause.REMOVED, owner, null, false)));
+        remove(rule);
         PodHold hold = new PodHold(owner, new ArrayList<>(), new ArrayList<>(), false);
         for (ObjectTemplate template : rule.resources()) {
             DesiredObject object =
@@ -333,6 +335,17 @@ final class RulesStep {
         if (rule.get(Spec.PROTECT)) {
             // Recorded even under prune: false, like a lock, since no tenant could remove it.
             draft.write(Keys.PROTECTED, new Write(Write.Cause.ENFORCED, owner, "true", true));
+        }
+    }
+
+    /** It follows the rule's other keys, so that one rule can rename a key. One that could not be copied stays. */
+    private void remove(Rule rule) {
+        for (Key key : rule.get(Spec.REMOVE)) {
+            Reads reads = new Reads(rule, draft.evaluations.values());
+            if (!draft.values().containsKey(key)
+                    || skipped.stream().flatMap(reads::of).noneMatch(key::equals)) {
+                draft.write(key, new Write(Write.Cause.REMOVED, facts.owner(rule), null, false));
+            }
         }
     }
 
@@ -421,12 +434,17 @@ final class RulesStep {
             if (placeholders.isUnknown(gap)) {
                 draft.keep(facts.owner(rule), key);
             }
+            skipped.add(template);
             return Optional.empty();
         }
         // The parser has checked values without placeholders.
-        return template.placeholders().isEmpty()
+        Optional<String> value = template.placeholders().isEmpty()
                 ? Optional.of(template.literals().get(0))
                 : checked(rule, key, template.render(placeholders::valueOf));
+        if (value.isEmpty()) {
+            skipped.add(template);
+        }
+        return value;
     }
 
     /** A value that the API server refuses would fail every write of the namespace. */

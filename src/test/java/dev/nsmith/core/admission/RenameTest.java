@@ -14,11 +14,13 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Rules that make a value from a key which a rule removes. */
 class RenameTest {
+    private static final String PSA = "pod-security.kubernetes.io/enforce";
     private static final String REMOVE = "remove: {labels: [old]}";
     private static final List<String> COPIES = List.of(
             "selector: {}, labels: {new: '${labels.old}'}",
             "selector: {}, defaults: {labels: {new: '${labels.old}'}}",
             "when: 'has(labels.old)', labels: {new: '${labels.old}'}",
+            "when: 'has(labels.old) && !has(labels.new)', labels: {new: '${labels.old}'}",
             "selector: {}, labels: {new: '${labels.old.lowerAscii()}'}",
             "selector: {}, labels: {new: \"${labels[?'old'].orValue(labels[?'new'].orValue('none'))}\"}",
             "selector: {}, lookup: {key: '${labels.old}', rows: {pay: {v: pay}}}, labels: {new: '${row.v}'}",
@@ -71,7 +73,6 @@ class RenameTest {
         send("old=pay");
 
         send("done=true");
-        world.reconcile("ns");
 
         assertIsTheUsersOwn("done=true", "new=pay");
     }
@@ -163,6 +164,100 @@ class RenameTest {
 
         world.without("a").reconcile("ns");
         assertThat(world.keys("ns")).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "labels: {new: '${annotations.old}'}",
+                "labels: {new: '${row.v}'}, lookup: {key: '${annotations.old}', rows: {pay: {v: pay}}}",
+                "defaults: {labels: {new: '${string(int(annotations.old))}'}}"
+            })
+    void aKeyThatCannotBeCopiedStaysAndIsReported(String copy) {
+        world.rule("a", "{when: 'has(annotations.old)', %s, remove: {annotations: [old, junk]}}".formatted(copy));
+
+        assertThat(send("@old=Pay Team", "@junk=1").warnings()).anyMatch(each -> each.contains("skipped label new"));
+
+        assertThat(world.keys("ns")).containsExactly("@old=Pay Team");
+    }
+
+    @Test
+    void aSourceThatFailsItsRulesRequirementIsRefused() {
+        world.rule(
+                "a",
+                "{when: 'has(labels.old)', labels: {new: '${labels.old}'}, require: {labels: {old: ^pay$}}, %s}"
+                        .formatted(REMOVE));
+
+        assertThat(tenant.decide(World.edited(Namespace.named("ns", Map.of()), "old=evil"), null))
+                .isInstanceOf(Verdict.Refuse.class);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "priority: -1, defaults: {labels: {new: pay}}",
+                "priority: -1, defaults: {labels: {old: none}}",
+                "defaults: {labels: {new: none}}"
+            })
+    void noOtherRulesDefaultTakesItsPlace(String other) {
+        world.rule("a", "{%s, %s}".formatted(COPIES.get(1), REMOVE)).rule("b", "{selector: {}, %s}".formatted(other));
+
+        send("old=pay");
+
+        assertIsTheUsersOwn("new=pay");
+    }
+
+    @Test
+    void aRenamedPodSecurityLevelStaysToo() {
+        world.rule("a", "{selector: {}, labels: {%s: '${labels.old}'}, %s}".formatted(PSA, REMOVE));
+
+        send("old=restricted");
+
+        assertIsTheUsersOwn(PSA + "=restricted");
+    }
+
+    @Test
+    void theUpdateThatEndsARenameIsJudgedByItsResult() {
+        world.rule("a", "{selector: {}, labels: {new: '${labels.old.lowerAscii()}'}}")
+                .rule("b", "{selector: {matchLabels: {done: 'true'}}, %s}".formatted(REMOVE))
+                .rule("c", "{when: '!has(labels.old)', labels: {%s: restricted}}".formatted(PSA));
+        send("old=PAY");
+
+        send("old=pay", "done=true", PSA + "=privileged");
+
+        assertThat(world.keys("ns")).containsExactly("done=true", "new=pay", PSA + "=restricted");
+    }
+
+    @Test
+    void aRuleWhoseMatchAnotherRuleEndsTakesItsKeysBack() {
+        world.rule("a", "{when: 'has(labels.old)', labels: {gpu: allowed}, remove: {labels: [junk]}}")
+                .rule("b", "{selector: {}, %s}".formatted(REMOVE));
+
+        send("old=trial", "junk=1");
+
+        assertThat(world.keys("ns")).isEmpty();
+    }
+
+    @Test
+    void aLaterRulePrefixesTheRenamedValueOnce() {
+        world.rule("a", "{%s, %s}".formatted(COPIES.get(2), REMOVE))
+                .rule("b", "{selector: {}, labels: {new: 'x-${labels.new}'}}");
+
+        send("old=pay");
+        world.reconcile("ns");
+
+        assertThat(world.keys("ns")).containsExactly("new=x-pay");
+        assertThat(world.reconcile("ns").changes()).isEmpty();
+    }
+
+    @Test
+    void whatOtherRulesDidWithTheSourceStands() {
+        world.rule("a", "{selector: {}, prune: false, labels: {kept: '${labels.old}'}}")
+                .rule("b", "{%s, %s}".formatted(COPIES.get(0), REMOVE));
+
+        send("old=pay");
+
+        assertIsTheUsersOwn("kept=pay", "new=pay");
     }
 
     private void assertIsTheUsersOwn(String... keys) {
