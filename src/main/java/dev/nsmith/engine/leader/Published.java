@@ -18,7 +18,6 @@ import dev.nsmith.kube.model.Subscription;
 import dev.nsmith.kube.model.Syntax;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -51,11 +50,11 @@ public record Published(
                     .put("features", features)
                     .put("rules", sourceOf(rulesFromFiles))
                     .put("grants", cluster.access().grants().rules().toString());
-            Optional<ObjectNode> stored = cluster.get(CONFIG_MAPS, settings.ownNamespace(), name);
-            ObjectNode map = stored.orElseGet(() -> CONFIG_MAPS.kind().newObject(settings.ownNamespace(), name));
+            ObjectNode map = cluster.get(CONFIG_MAPS, settings.ownNamespace(), name)
+                    .orElseGet(() -> CONFIG_MAPS.kind().newObject(settings.ownNamespace(), name));
             if (!map.path("data").equals(data)) {
                 map.set("data", data);
-                var unused = stored.isPresent() ? cluster.update(CONFIG_MAPS, map) : cluster.create(CONFIG_MAPS, map);
+                cluster.save(CONFIG_MAPS, map);
             }
             return WorkQueue.Result.DONE;
         });

@@ -120,17 +120,9 @@ final class PolicyStatusWriter implements Subscription {
                 || RootStatus.digest(status).equals(placing.root().statusDigest())) {
             return;
         }
-        try {
-            cluster.patchStatus(
-                    hub.policyResource(),
-                    ref.namespace(),
-                    ref.name(),
-                    Json.object().set("status", status));
-        } catch (ApiException e) {
-            if (!e.isNotFound()) {
-                throw e;
-            }
-        }
+        ObjectNode patch = Json.object().set("status", status);
+        ApiException.unlessNotFound(
+                () -> cluster.patchStatus(hub.policyResource(), ref.namespace(), ref.name(), patch));
     }
 
     private Stream<String> obstaclesOf(Ref root) {
