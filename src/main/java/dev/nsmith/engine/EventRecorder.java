@@ -53,7 +53,7 @@ public final class EventRecorder implements Subscription {
     public EventRecorder(Cluster cluster, Metrics metrics, String component) {
         this.cluster = cluster;
         this.component = component;
-        this.queue = new WorkQueue<>("events/" + component, 1, metrics, this::store);
+        this.queue = WorkQueue.of("events/" + component, 1, metrics, this::store);
     }
 
     /** A Normal Event. The caller logs the change itself. */
@@ -88,7 +88,7 @@ public final class EventRecorder implements Subscription {
         queue.close();
     }
 
-    private WorkQueue.Result store(Event event) {
+    private void store(Event event) {
         InvolvedObject subject = event.subject();
         // A warning's name follows from its content, so that a restart finds it and writes nothing.
         String suffix = Text.sha256(
@@ -103,7 +103,6 @@ public final class EventRecorder implements Subscription {
             // Events are a courtesy: the log has the same, and a namespace that is going takes none.
             LOG.debug("no Event for {}: {}", subject, e.getMessage());
         }
-        return WorkQueue.Result.DONE;
     }
 
     private ObjectNode manifest(Event event, String name) {

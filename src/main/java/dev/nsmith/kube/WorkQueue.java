@@ -9,6 +9,7 @@ import java.util.Set;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.slf4j.Logger;
@@ -70,6 +71,14 @@ public final class WorkQueue<K> implements Subscription {
         this.workers = new ScheduledThreadPoolExecutor(threads, Threads.daemons(name));
         workers.setRemoveOnCancelPolicy(true);
         this.gauge = meter.queueDepth(name, this::depth);
+    }
+
+    /** For a job that is done unless it throws. */
+    public static <K> WorkQueue<K> of(String name, int threads, Meter meter, Consumer<K> job) {
+        return new WorkQueue<>(name, threads, meter, key -> {
+            job.accept(key);
+            return Result.DONE;
+        });
     }
 
     public synchronized void add(K key) {

@@ -23,10 +23,7 @@ public abstract class Certificates implements Subscription {
 
     Certificates(Metrics metrics) {
         this.metrics = metrics;
-        this.queue = new WorkQueue<>("certificates", 1, metrics, source -> {
-            refresh();
-            return WorkQueue.Result.DONE;
-        });
+        this.queue = WorkQueue.of("certificates", 1, metrics, source -> refresh());
     }
 
     /** The queue's job: looks at the source, and serves what is there. */

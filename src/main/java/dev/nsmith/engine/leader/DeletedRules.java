@@ -51,7 +51,7 @@ final class DeletedRules implements Subscription {
         this.verdictLife = verdictLife;
         this.busy = busy;
         this.onVerdict = onVerdict;
-        this.queue = new WorkQueue<>("deleted-rules", 1, metrics, this::judge);
+        this.queue = WorkQueue.of("deleted-rules", 1, metrics, this::judge);
     }
 
     TakeBack takeBack() {
@@ -83,7 +83,7 @@ final class DeletedRules implements Subscription {
         queue.close();
     }
 
-    private WorkQueue.Result judge(String rule) {
+    private void judge(String rule) {
         Instant since = absentSince.get(rule);
         Boolean used = verdicts.replace(rule, false);
         if (since == null || (used != null && !used && !busy.getAsBoolean())) {
@@ -102,6 +102,5 @@ final class DeletedRules implements Subscription {
             absentSince.replace(rule, Instant.now());
             queue.addAfter(rule, Collections.max(List.of(wait, SHORTEST_WAIT)));
         }
-        return WorkQueue.Result.DONE;
     }
 }

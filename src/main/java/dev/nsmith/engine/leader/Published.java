@@ -44,7 +44,7 @@ public record Published(
     /** Writes it now, and again soon after its grants change or someone edits it. */
     public static Subscription publish(Cluster cluster, Metrics metrics, Settings settings, boolean rulesFromFiles) {
         String features = String.join("\n", Feature.chosen(settings));
-        WorkQueue<String> queue = new WorkQueue<>("exclusions", 1, metrics, name -> {
+        WorkQueue<String> queue = WorkQueue.of("exclusions", 1, metrics, name -> {
             ObjectNode data = Json.object()
                     .put("namespaces", String.join("\n", settings.excluded()))
                     .put("features", features)
@@ -56,7 +56,6 @@ public record Published(
                 map.set("data", data);
                 cluster.save(CONFIG_MAPS, map);
             }
-            return WorkQueue.Result.DONE;
         });
         queue.add(NAME);
         queue.pollEvery(ASK_AGAIN, NAME);

@@ -65,7 +65,7 @@ final class StatusWriter implements Subscription {
         this.caches = caches;
         this.departures = departures;
         this.finished = finished;
-        this.queue = new WorkQueue<>("rule-status", 1, sync.metrics(), key -> write());
+        this.queue = WorkQueue.of("rule-status", 1, sync.metrics(), key -> write());
         this.listening = rules instanceof ClusterRules stored ? stored.watch().onAnyChange(this::request) : () -> {};
     }
 
@@ -80,7 +80,7 @@ final class StatusWriter implements Subscription {
         publish(Map.of());
     }
 
-    private WorkQueue.Result write() {
+    private void write() {
         List<StoredRule> stored = rules instanceof ClusterRules source
                 ? List.copyOf(source.watch().store().all())
                 : List.of();
@@ -113,7 +113,6 @@ final class StatusWriter implements Subscription {
         if (failure != null) {
             throw failure;
         }
-        return WorkQueue.Result.DONE;
     }
 
     /** Without the namespaces or the rules nothing is reconciled. Once that lasts, every rule says so. */

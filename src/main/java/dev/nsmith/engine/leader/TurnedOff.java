@@ -19,7 +19,7 @@ public final class TurnedOff {
     private TurnedOff() {}
 
     public static Subscription report(Cluster cluster, Metrics metrics, Settings settings) {
-        WorkQueue<Feature> queue = new WorkQueue<>("turned-off", 1, metrics, feature -> {
+        WorkQueue<Feature> queue = WorkQueue.of("turned-off", 1, metrics, feature -> {
             ReadyCondition off = ReadyCondition.stalled(
                     Reason.FEATURE_OFF.toString(), "does nothing until " + feature.name() + " is among the --features");
             for (Resource resource : feature.ownKinds()) {
@@ -38,7 +38,6 @@ public final class TurnedOff {
                     }
                 }
             }
-            return WorkQueue.Result.DONE;
         });
         settings.known().stream()
                 .filter(feature -> !settings.features().contains(feature))

@@ -45,7 +45,7 @@ public final class RuleFileWatcher implements RuleSource {
         this.lastSeen = this.paths.fetch();
         this.lastTried = lastSeen;
         this.loaded = load(lastSeen);
-        this.queue = new WorkQueue<>("rules", 1, metrics, key -> poll());
+        this.queue = WorkQueue.of("rules", 1, metrics, key -> poll());
     }
 
     /** Throws a {@link UserError} if the files are not good to begin with. */
@@ -93,7 +93,7 @@ public final class RuleFileWatcher implements RuleSource {
         queue.close();
     }
 
-    WorkQueue.Result poll() {
+    void poll() {
         try {
             List<RulePaths.Contents> contents = paths.fetch();
             // Half a file can be valid, and so can a mix of old and new files. Two equal looks rule out most of that.
@@ -113,7 +113,6 @@ public final class RuleFileWatcher implements RuleSource {
                     "keeping the last good rules, because {}",
                     String.join(" ", String.valueOf(e.getMessage()).lines().toList()));
         }
-        return WorkQueue.Result.DONE;
     }
 
     /** A file that turns empty has more likely been truncated than retired. */

@@ -47,9 +47,9 @@ final class PolicyController implements Subscription {
         this.status = new PolicyStatusWriter(cluster, metrics, hub);
         this.writer = new ReplicaWriter(cluster, hub, status);
         this.contention = new Contention(Clock.systemUTC(), metrics);
-        this.roots = new WorkQueue<>("policy-roots", 1, metrics, whenReadable(this::fanOut));
-        this.requests = new WorkQueue<>("policy-replicas", WRITERS, metrics, whenReadable(this::answer));
-        this.statuses = new WorkQueue<>("policy-status", 1, metrics, whenReadable(status::refresh));
+        this.roots = WorkQueue.of("policy-roots", 1, metrics, whenReadable(this::fanOut));
+        this.requests = WorkQueue.of("policy-replicas", WRITERS, metrics, whenReadable(this::answer));
+        this.statuses = WorkQueue.of("policy-status", 1, metrics, whenReadable(status::refresh));
         this.triggers = new PolicyTriggers(hub, status, this);
     }
 
@@ -119,7 +119,7 @@ final class PolicyController implements Subscription {
     }
 
     /** Work that is put off needs no retry of its own: every root is queued again when a watch's status changes. */
-    private WorkQueue.Job<Ref> whenReadable(Consumer<Ref> job) {
+    private Consumer<Ref> whenReadable(Consumer<Ref> job) {
         return ref -> {
             try {
                 if (hub.hasStarted()) {
@@ -128,7 +128,6 @@ final class PolicyController implements Subscription {
             } catch (KindUnavailableException e) {
                 LOG.debug("policy {}: {}", ref, e.getMessage());
             }
-            return WorkQueue.Result.DONE;
         };
     }
 }

@@ -57,11 +57,12 @@ final class QuotaController implements Subscription {
         this.caches = caches;
         this.holdings = holdings;
         this.events = new EventRecorder(sync.cluster(), sync.metrics(), Settings.NAME + "-tree-quotas");
-        this.shares = new WorkQueue<>("tree-shares", 2, sync.metrics(), name -> {
-            find(name).filter(quota -> holdings.isSynced()).ifPresent(keeper::keep);
-            return WorkQueue.Result.DONE;
-        });
-        this.statuses = new WorkQueue<>("tree-quotas", 2, sync.metrics(), this::report);
+        this.shares = WorkQueue.of(
+                "tree-shares",
+                2,
+                sync.metrics(),
+                name -> find(name).filter(quota -> holdings.isSynced()).ifPresent(keeper::keep));
+        this.statuses = WorkQueue.of("tree-quotas", 2, sync.metrics(), this::report);
         this.parts = Subscription.all(List.of(
                 events,
                 shares,
@@ -122,13 +123,13 @@ final class QuotaController implements Subscription {
                 .findAny();
     }
 
-    private WorkQueue.Result report(Name name) {
+    private void report(Name name) {
         TreeQuota quota = find(name).orElse(null);
         if (quota == null) {
             tell(name, List.of(), Map.of());
         }
         if (quota == null || !holdings.isSynced()) {
-            return WorkQueue.Result.DONE;
+            return;
         }
         QuotaStatus status = new QuotaStatus(holdings.budgetOf(quota));
         Map<InvolvedObject, Problem> problems = new HashMap<>();
@@ -153,7 +154,6 @@ final class QuotaController implements Subscription {
             ObjectNode patch = Json.object().set("status", Json.replacing(present, next));
             sync.cluster().patchStatus(TreeQuota.RESOURCE, name.namespace, name.name, patch);
         }
-        return WorkQueue.Result.DONE;
     }
 
     /** Nested TreeQuotas can each have a problem with one namespace, and the recorder must be told of all at once. */
