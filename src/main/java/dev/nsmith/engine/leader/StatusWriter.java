@@ -129,10 +129,8 @@ final class StatusWriter implements Subscription {
     }
 
     private void store(StoredRule rule, ObjectNode status) {
-        if (!Json.canonical(status).equals(Json.canonical(rule.status()))) {
-            ObjectNode patch = Json.object().set("status", Json.replacing(rule.status(), status));
-            sync.cluster().patchStatus(RuleParser.RESOURCE, "", rule.name(), patch);
-        }
+        Json.statusPatch(rule.status(), status)
+                .ifPresent(patch -> sync.cluster().patchStatus(RuleParser.RESOURCE, "", rule.name(), patch));
     }
 
     private void publish(Map<String, RuleStatus> statuses) {

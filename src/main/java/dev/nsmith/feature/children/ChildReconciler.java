@@ -292,15 +292,14 @@ final class ChildReconciler {
     }
 
     private void store(ChildNamespace child, ObjectNode status) {
-        if (!Json.canonical(status).equals(Json.canonical(child.status()))) {
-            ObjectNode patch = Json.object().set("status", Json.replacing(child.status(), status));
+        Json.statusPatch(child.status(), status).ifPresent(patch -> {
             patch.putObject("metadata").put("resourceVersion", child.resourceVersion());
             JsonNode written = cluster.patchStatus(ChildNamespace.RESOURCE, child.parent(), child.name(), patch);
             // An older CRD may drop all that was new.
             if (!ChildNamespace.from(written).resourceVersion().equals(child.resourceVersion())) {
                 replaced.put(child.uid(), child.resourceVersion());
             }
-        }
+        });
     }
 
     private static void put(Map<Key, String> keys, ObjectNode holder) {

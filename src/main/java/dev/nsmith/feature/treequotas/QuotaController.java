@@ -147,13 +147,10 @@ final class QuotaController implements Subscription {
                                 amount::doubleValue))));
         tell(name, series, problems);
 
-        ObjectNode next = status.toJson(Instant.now());
         ObjectNode present = quota.status() instanceof ObjectNode stored ? stored.deepCopy() : Json.object();
         present.remove(ShareWriter.LAST_RAISE);
-        if (!Json.canonical(next).equals(Json.canonical(present))) {
-            ObjectNode patch = Json.object().set("status", Json.replacing(present, next));
-            sync.cluster().patchStatus(TreeQuota.RESOURCE, name.namespace, name.name, patch);
-        }
+        Json.statusPatch(present, status.toJson(Instant.now()))
+                .ifPresent(patch -> sync.cluster().patchStatus(TreeQuota.RESOURCE, name.namespace, name.name, patch));
     }
 
     /** Nested TreeQuotas can each have a problem with one namespace, and the recorder must be told of all at once. */

@@ -25,6 +25,7 @@ import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Kubernetes objects travel as JSON trees, so that fields we do not know survive. */
 public final class Json {
@@ -107,8 +108,15 @@ public final class Json {
         return map;
     }
 
+    /** The merge patch that turns an object's status into the wanted one, or empty if they are the same. */
+    public static Optional<ObjectNode> statusPatch(JsonNode present, ObjectNode wanted) {
+        return canonical(wanted).equals(canonical(present))
+                ? Optional.empty()
+                : Optional.of(object().set("status", replacing(present, wanted)));
+    }
+
     /** A merge patch that sets all of {@code wanted}, and removes whatever else {@code present} has. */
-    public static ObjectNode replacing(JsonNode present, ObjectNode wanted) {
+    private static ObjectNode replacing(JsonNode present, ObjectNode wanted) {
         ObjectNode patch = object();
         present.fieldNames().forEachRemaining(patch::putNull);
         wanted.forEachEntry((name, value) ->
