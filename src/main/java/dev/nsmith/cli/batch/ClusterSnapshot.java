@@ -109,7 +109,7 @@ public final class ClusterSnapshot extends Snapshot {
         observer.prepare(facts.rules());
         walk.run(READERS, metrics, plan -> {
             String name = plan.after().name();
-            SyncResult result = new SyncResult(plan, observer.sources());
+            SyncResult result = new SyncResult(plan);
             observer.await(plan).ifPresent(why -> walk.fail(name, why));
             result.preview(
                     observer.diff(plan, Guess.NOTHING, result::failed, read -> {}),

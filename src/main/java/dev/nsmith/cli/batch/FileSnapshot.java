@@ -63,8 +63,8 @@ public final class FileSnapshot extends Snapshot {
     @Override
     Report preview(TreeWalk walk) throws InterruptedException {
         walk.run(1, metrics, plan -> {
-            SyncResult result = new SyncResult(plan, ObjectSources.of(facts.settings()))
-                    .preview(ObjectSources.diffOffline(plan, planned), ObjectAction.Write::change);
+            SyncResult result =
+                    new SyncResult(plan).preview(ObjectSources.diffOffline(plan, planned), ObjectAction.Write::change);
             planned.add(plan, result.writes);
             result.problems.addAll(overwrites.fightsOver(plan.after().name(), result.changes));
             walk.add(plan, result);

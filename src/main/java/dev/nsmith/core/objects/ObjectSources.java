@@ -8,14 +8,16 @@ import dev.nsmith.core.plan.Settings;
 import java.util.List;
 
 /** The features that are on, and then the rules' own resources. */
-public record ObjectSources(List<ObjectSource> features) {
-    public static ObjectSources of(Settings settings) {
-        return new ObjectSources(settings.each(ObjectSource.class));
+public final class ObjectSources {
+    private ObjectSources() {}
+
+    public static List<ObjectSource> features(Settings settings) {
+        return settings.each(ObjectSource.class);
     }
 
-    public Desired desired(Plan plan, Inventory inventory) {
+    public static Desired desired(Plan plan, Inventory inventory) {
         Desired all = Desired.NOTHING;
-        for (ObjectSource feature : features) {
+        for (ObjectSource feature : features(plan.facts().settings())) {
             all = all.and(feature.desired(plan, inventory));
         }
         return all.and(Desired.of(plan.objects()));
@@ -23,8 +25,7 @@ public record ObjectSources(List<ObjectSource> features) {
 
     /** For when there is no cluster, and so every input is among the plan's facts. */
     public static Desired offline(Plan plan, PlannedObjects planned) {
-        return of(plan.facts().settings())
-                .desired(plan, planned.over(plan.facts().inventory()));
+        return desired(plan, planned.over(plan.facts().inventory()));
     }
 
     /** The same, with every wanted object as one to create, unless a base has made it. */
@@ -36,8 +37,8 @@ public record ObjectSources(List<ObjectSource> features) {
                 planned.assumeBase(Observed.nothing(desired), plan.after().name()));
     }
 
-    public Problem reword(Owner owner, Problem problem) {
-        return features.stream()
+    public static Problem reword(Plan plan, Owner owner, Problem problem) {
+        return features(plan.facts().settings()).stream()
                 .reduce(problem, (worded, feature) -> feature.reword(owner, worded), (first, last) -> last);
     }
 }

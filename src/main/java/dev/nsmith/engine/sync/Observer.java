@@ -13,6 +13,7 @@ import dev.nsmith.core.objects.Guess;
 import dev.nsmith.core.objects.Mark;
 import dev.nsmith.core.objects.ObjectAction;
 import dev.nsmith.core.objects.ObjectProblems;
+import dev.nsmith.core.objects.ObjectSource;
 import dev.nsmith.core.objects.ObjectSources;
 import dev.nsmith.core.objects.Observed;
 import dev.nsmith.core.objects.PlannedObjects;
@@ -66,7 +67,6 @@ public final class Observer implements Subscription {
     public final PlannedObjects planned;
 
     private final Settings settings;
-    private final ObjectSources sources;
     private final Memories memories;
     private final LiveReads reads;
     final StoredForms forms;
@@ -94,7 +94,6 @@ public final class Observer implements Subscription {
         this.forms = new StoredForms();
         this.featureKinds = ConcurrentHashMap.newKeySet();
         this.settings = settings;
-        this.sources = ObjectSources.of(settings);
         this.memories = memories;
         this.reads = new LiveReads(cluster);
         this.roomForReads = roomForReads;
@@ -115,7 +114,6 @@ public final class Observer implements Subscription {
         this.forms = other.forms;
         this.featureKinds = other.featureKinds;
         this.settings = other.settings;
-        this.sources = other.sources;
         this.memories = other.memories;
         this.reads = other.reads;
         this.roomForReads = other.roomForReads;
@@ -134,15 +132,12 @@ public final class Observer implements Subscription {
         return new Rehearsal(facts, resolver, (plan, others) -> assuming(others).diff(plan));
     }
 
-    public ObjectSources sources() {
-        return sources;
-    }
-
     /** Watches what these rules and the features read or prune, whether or not any namespace wants that yet. */
     public void prepare(RuleSet rules) {
+        List<ObjectSource> features = ObjectSources.features(settings);
         Set<Kind> kinds = Stream.concat(
                         rules.all().stream().flatMap(settings::kindsOf),
-                        sources.features().stream().flatMap(feature -> feature.prunedKinds().stream()))
+                        features.stream().flatMap(feature -> feature.prunedKinds().stream()))
                 .collect(Collectors.toSet());
         kinds.forEach(kind -> ours.of(new Provisioned(kind)));
         ours.closeIf(input -> input instanceof Provisioned own
@@ -151,7 +146,7 @@ public final class Observer implements Subscription {
                 && EnumSet.of(CacheStatus.MISSING, CacheStatus.FORBIDDEN).contains(ours.status(input)));
 
         Set<Input<?>> read = new HashSet<>();
-        sources.features().forEach(feature -> read.addAll(feature.objectInputs()));
+        features.forEach(feature -> read.addAll(feature.objectInputs()));
         rules.all().forEach(rule -> settings.sourcesOf(rule).forEach(source -> read.add(source.input())));
         read.forEach(inputs::of);
         inputs.closeIf(input -> !read.contains(input));
@@ -164,7 +159,7 @@ public final class Observer implements Subscription {
             needed.add(inputs.of(input));
             inputs.of(input).awaitFirstAttempt();
         };
-        Desired desired = sources.desired(plan, inventory(plan, awaitInput, read -> {}));
+        Desired desired = ObjectSources.desired(plan, inventory(plan, awaitInput, read -> {}));
         needed.addAll(open(plan, desired));
         ours.all().values().forEach(GrantedWatch::awaitFirstAttempt);
         return needed.stream()
@@ -301,7 +296,7 @@ public final class Observer implements Subscription {
     }
 
     private Desired desired(Plan plan, Consumer<Dependency> onRead) {
-        return sources.desired(plan, inventory(plan, input -> {}, onRead));
+        return ObjectSources.desired(plan, inventory(plan, input -> {}, onRead));
     }
 
     private List<GrantedWatch<?>> open(Plan plan, Desired desired) {

@@ -15,6 +15,7 @@ import dev.nsmith.core.objects.Diff;
 import dev.nsmith.core.objects.Guess;
 import dev.nsmith.core.objects.ObjectAction;
 import dev.nsmith.core.objects.ObjectSource;
+import dev.nsmith.core.objects.ObjectSources;
 import dev.nsmith.core.objects.Pruning;
 import dev.nsmith.core.objects.Readiness;
 import dev.nsmith.core.objects.Release;
@@ -87,7 +88,7 @@ public record Sync(
      * its last is pruned.
      */
     public SyncResult run(Plan plan, Set<Stage> stages) {
-        SyncResult result = new SyncResult(plan, observer.sources());
+        SyncResult result = new SyncResult(plan);
         Memory memory = memories.of(plan.after().name());
         if (!stages.contains(Stage.KEYS)) {
             objects(plan, memory, result);
@@ -240,7 +241,7 @@ public record Sync(
                 .allMatch(action -> action instanceof ObjectAction.Report report
                         ? !report.problem().reason().isFailure()
                         : action instanceof ObjectAction.Write other && done.contains(other));
-        for (ObjectSource feature : observer.sources().features()) {
+        for (ObjectSource feature : ObjectSources.features(diff.plan().facts().settings())) {
             feature.announce(write, completes, (reason, message) -> events.happened(namespace, reason, message));
         }
     }

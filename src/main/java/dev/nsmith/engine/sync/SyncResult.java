@@ -52,16 +52,14 @@ public final class SyncResult {
     /** Whether its held Pods may have nothing left to wait for. */
     public boolean mayRelease;
 
-    private final ObjectSources sources;
     private final Plan plan;
     private Instant lookAgain = Instant.MAX;
     private @Nullable ApiException refusal;
     private @Nullable ApiException passingFault;
 
-    public SyncResult(Plan plan, ObjectSources sources) {
+    public SyncResult(Plan plan) {
         this.plan = plan;
         this.stored = plan.after();
-        this.sources = sources;
     }
 
     /** The fault that makes another try worth while, if there was one. */
@@ -120,7 +118,7 @@ public final class SyncResult {
             problems.add(
                     ofAValue
                             ? new Problem(Reason.INVALID_VALUE, problem.rule(), problem.message())
-                            : sources.reword(request.owner(), problem));
+                            : ObjectSources.reword(plan, request.owner(), problem));
         }
     }
 
@@ -134,7 +132,7 @@ public final class SyncResult {
 
     void note(Diff diff) {
         diff.all(ObjectAction.Report.class)
-                .forEach(report -> problems.add(sources.reword(report.owner(), report.problem())));
+                .forEach(report -> problems.add(ObjectSources.reword(plan, report.owner(), report.problem())));
         diff.all(ObjectAction.Wait.class).stream()
                 .filter(hold -> hold.cache() == CacheStatus.STARTING)
                 .forEach(hold -> pending.add(hold.owner()));
