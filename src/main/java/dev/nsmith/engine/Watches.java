@@ -1,11 +1,10 @@
 package dev.nsmith.engine;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.nsmith.core.model.Input;
 import dev.nsmith.core.model.Inventory;
 import dev.nsmith.kube.Cluster;
 import dev.nsmith.kube.GrantedWatch;
+import dev.nsmith.kube.Store;
 import dev.nsmith.kube.model.CacheStatus;
 import dev.nsmith.kube.model.Listeners;
 import dev.nsmith.kube.model.Resource;
@@ -28,7 +27,7 @@ public final class Watches implements Inventory, Subscription {
     public record Update<T>(
             Input<T> input, @Nullable T before, @Nullable T after, boolean synced) {
         public T item() {
-            return requireNonNull(after == null ? before : after);
+            return Store.latest(before, after);
         }
 
         public String namespace() {

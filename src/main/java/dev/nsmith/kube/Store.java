@@ -35,6 +35,11 @@ public final class Store<T> {
 
     Store() {}
 
+    /** The object that a {@link Listener} is told of: as it is now or, if it is gone, as it was. */
+    public static <T> T latest(@Nullable T before, @Nullable T after) {
+        return Objects.requireNonNull(after == null ? before : after);
+    }
+
     static String keyOf(JsonNode object) {
         return key(
                 object.at("/metadata/namespace").asText(),

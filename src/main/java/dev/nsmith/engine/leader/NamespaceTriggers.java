@@ -1,7 +1,5 @@
 package dev.nsmith.engine.leader;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.nsmith.core.model.CachedNamespace;
 import dev.nsmith.core.model.Input;
 import dev.nsmith.core.model.Keys;
@@ -12,6 +10,7 @@ import dev.nsmith.engine.sync.Dependency;
 import dev.nsmith.engine.sync.Memories;
 import dev.nsmith.engine.sync.Memory;
 import dev.nsmith.engine.sync.Observer;
+import dev.nsmith.kube.Store;
 import dev.nsmith.kube.WorkQueue;
 import dev.nsmith.kube.model.Key;
 import dev.nsmith.kube.model.Subscription;
@@ -82,7 +81,7 @@ record NamespaceTriggers(Caches caches, RuleSource rules, Memories memories, Wor
     }
 
     private void namespaceChanged(@Nullable CachedNamespace before, @Nullable CachedNamespace after) {
-        String name = requireNonNull(after == null ? before : after).name();
+        String name = Store.latest(before, after).name();
         if (before == null) {
             memories.of(name).appearedAt = Instant.now();
         }

@@ -1,7 +1,5 @@
 package dev.nsmith.feature.children;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.nsmith.core.model.CachedNamespace;
 import dev.nsmith.core.model.Keys;
 import dev.nsmith.core.model.Namespace;
@@ -60,7 +58,7 @@ final class ChildController implements Subscription {
                     }
                 }),
                 caches.namespaceWatch().store().listen((before, after) -> {
-                    changed(requireNonNull(after == null ? before : after));
+                    changed(Store.latest(before, after));
                     if (after == null) {
                         byReason.find(ChildGuard.CAP_REACHED).forEach(child -> queue.add(child.name()));
                     }
@@ -106,7 +104,7 @@ final class ChildController implements Subscription {
         if (after != null) {
             countdowns.saw(after, before == null || replaced, Instant.now());
         }
-        queue.add(requireNonNull(after == null ? before : after).name());
+        queue.add(Store.latest(before, after).name());
     }
 
     private WorkQueue.Result look(String name) {

@@ -1,11 +1,11 @@
 package dev.nsmith.feature.policies;
 
 import dev.nsmith.core.model.CachedNamespace;
+import dev.nsmith.kube.Store;
 import dev.nsmith.kube.Watch;
 import dev.nsmith.kube.model.Subscription;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -66,7 +66,7 @@ final class PolicyTriggers implements Subscription {
         if (!hub.policies.status().isKnown()) {
             return;
         }
-        Ref ref = either(before, after).ref();
+        Ref ref = Store.latest(before, after).ref();
         boolean sameContent = before instanceof Root was
                 && after instanceof Root now
                 && was.content().equals(now.content());
@@ -96,18 +96,14 @@ final class PolicyTriggers implements Subscription {
     }
 
     private void clusterChanged(@Nullable Ref before, @Nullable Ref after) {
-        hub.policiesIn(either(before, after).name()).forEach(this::touched);
+        hub.policiesIn(Store.latest(before, after).name()).forEach(this::touched);
     }
 
     private void namespaceChanged(@Nullable CachedNamespace before, @Nullable CachedNamespace after) {
         if (before == null || after == null || before.terminating() != after.terminating()) {
-            String name = either(before, after).name();
+            String name = Store.latest(before, after).name();
             hub.rootsPlacedOn(name).forEach(controller::queueRoot);
             hub.policiesIn(name).forEach(this::touched);
         }
-    }
-
-    private static <T> T either(@Nullable T before, @Nullable T after) {
-        return Objects.requireNonNull(after == null ? before : after);
     }
 }

@@ -1,7 +1,5 @@
 package dev.nsmith.feature.reports;
 
-import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.nsmith.core.model.CachedNamespace;
 import dev.nsmith.core.model.Namespace;
@@ -18,6 +16,7 @@ import dev.nsmith.engine.Caches;
 import dev.nsmith.engine.EventRecorder;
 import dev.nsmith.engine.plugin.Engine;
 import dev.nsmith.engine.sync.Sync;
+import dev.nsmith.kube.Store;
 import dev.nsmith.kube.Watch;
 import dev.nsmith.kube.WorkQueue;
 import dev.nsmith.kube.model.CacheStatus;
@@ -68,8 +67,7 @@ final class ReportWriter implements Subscription {
     }
 
     private <T> Subscription follow(Watch<T> watch, Function<T, String> namespaceOf) {
-        return watch.store()
-                .listen((before, after) -> request(namespaceOf.apply(requireNonNull(after == null ? before : after))));
+        return watch.store().listen((before, after) -> request(namespaceOf.apply(Store.latest(before, after))));
     }
 
     private void everything() {

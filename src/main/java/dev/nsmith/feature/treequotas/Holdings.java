@@ -1,12 +1,12 @@
 package dev.nsmith.feature.treequotas;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElseGet;
 
 import dev.nsmith.core.model.CachedNamespace;
 import dev.nsmith.core.model.Position;
 import dev.nsmith.engine.Caches;
 import dev.nsmith.kube.Cluster;
+import dev.nsmith.kube.Store;
 import dev.nsmith.kube.Watch;
 import dev.nsmith.kube.model.CacheStatus;
 import dev.nsmith.kube.model.Subscription;
@@ -48,8 +48,8 @@ final class Holdings implements Subscription {
         this.listening = Subscription.all(List.of(
                 watch,
                 watch.store()
-                        .listen((before, after) -> refresh(
-                                requireNonNull(after == null ? before : after).namespace())),
+                        .listen((before, after) ->
+                                refresh(Store.latest(before, after).namespace())),
                 caches.namespaceWatch().store().listen(this::namespaceChanged)));
         watch.awaitFirstAttempt();
         watch.store().all().forEach(counter -> refresh(counter.namespace()));

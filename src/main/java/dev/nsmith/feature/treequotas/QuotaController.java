@@ -1,7 +1,5 @@
 package dev.nsmith.feature.treequotas;
 
-import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.nsmith.core.model.CachedNamespace;
 import dev.nsmith.core.model.Problem;
@@ -10,6 +8,7 @@ import dev.nsmith.engine.Caches;
 import dev.nsmith.engine.EventRecorder;
 import dev.nsmith.engine.EventRecorder.InvolvedObject;
 import dev.nsmith.engine.sync.Sync;
+import dev.nsmith.kube.Store;
 import dev.nsmith.kube.WorkQueue;
 import dev.nsmith.kube.model.Json;
 import dev.nsmith.kube.model.Subscription;
@@ -77,7 +76,7 @@ final class QuotaController implements Subscription {
                     if (before != null && after != null) {
                         keeper.saw(before, after);
                     }
-                    over(requireNonNull(after == null ? before : after).namespace());
+                    over(Store.latest(before, after).namespace());
                 }),
                 caches.namespaceWatch()
                         .store()
