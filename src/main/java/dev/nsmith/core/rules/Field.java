@@ -42,7 +42,7 @@ public record Field(JsonNode json, FieldPath path, List<Finding> errors, List<Fi
     }
 
     /** Refuses an empty list, which could mean all or none. */
-    Field notEmpty(String doubt) {
+    public Field notEmpty(String doubt) {
         if (json.isArray() && json.isEmpty()) {
             error("is empty, which could mean " + doubt);
         }
@@ -93,7 +93,7 @@ public record Field(JsonNode json, FieldPath path, List<Finding> errors, List<Fi
     }
 
     /** Refuses a text that is not valid, and gives it all the same. Without a text, it gives an empty one. */
-    String text(Predicate<String> valid, String fault) {
+    public String text(Predicate<String> valid, String fault) {
         Optional<String> text = text();
         text.filter(valid.negate()).ifPresent(unused -> refuse(fault));
         return text.orElse("");
@@ -132,7 +132,7 @@ public record Field(JsonNode json, FieldPath path, List<Finding> errors, List<Fi
     }
 
     /** An error that begins with the text, in quotes. */
-    void refuse(String fault) {
+    public void refuse(String fault) {
         error(Text.quote(json.asText()) + " " + fault);
     }
 

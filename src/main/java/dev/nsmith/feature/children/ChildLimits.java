@@ -11,10 +11,8 @@ import dev.nsmith.core.rules.SpecReader;
 import dev.nsmith.core.rules.Template;
 import dev.nsmith.kube.model.Key;
 import dev.nsmith.kube.model.Syntax;
-import dev.nsmith.kube.model.Text;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -66,18 +64,19 @@ public record ChildLimits(Template prefix, int max, List<Key> allowedKeys, Strin
         if (max < 0) {
             field.get("max").error("cannot be negative");
         }
-        Optional<String> maxTtl = field.get("maxTtl").text();
-        maxTtl.filter(text -> text.length() > 32 || !text.matches("(\\d{1,6}[dhms])+") || !text.matches(".*[1-9].*"))
-                .ifPresent(text ->
-                        field.get("maxTtl").error(Text.quote(text) + " is not a time; write it like 72h, 7d or 1h30m"));
+        String maxTtl = field.get("maxTtl").text(ChildLimits::isTime, "is not a time; write it like 72h, 7d or 1h30m");
         List<Key> allowed = new ArrayList<>();
         addKeys(field.get("allowLabels"), Key.Section.LABEL, allowed);
         addKeys(field.get("allowAnnotations"), Key.Section.ANNOTATION, allowed);
-        return new ChildLimits(prefix, max, List.copyOf(allowed), maxTtl.orElse(""));
+        return new ChildLimits(prefix, max, List.copyOf(allowed), maxTtl);
     }
 
     boolean allows(Key key) {
         return allowedKeys.stream().anyMatch(entry -> Rule.covers(entry, key));
+    }
+
+    private static boolean isTime(String text) {
+        return text.length() <= 32 && text.matches("(\\d{1,6}[dhms])+") && text.matches(".*[1-9].*");
     }
 
     private static void addKeys(Field list, Key.Section section, List<Key> keys) {

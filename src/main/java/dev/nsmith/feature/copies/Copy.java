@@ -17,7 +17,6 @@ import dev.nsmith.kube.model.Key;
 import dev.nsmith.kube.model.Kind;
 import dev.nsmith.kube.model.Selection;
 import dev.nsmith.kube.model.Syntax;
-import dev.nsmith.kube.model.Text;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -214,9 +213,7 @@ record Copy(
         if (list.isPresent() && !List.of("Secret", "ConfigMap").contains(kind.toString())) {
             list.error("goes with Secrets and ConfigMaps only");
         }
-        if (list.json().isArray() && list.json().isEmpty()) {
-            list.error("is empty, which could mean all or none; list a key, or drop the field for all");
-        }
+        list.notEmpty("all or none; list a key, or drop the field for all");
         return list.items().stream()
                 .map(item -> literal(item, text -> text.matches("[-.\\w]{1,253}"), "a key of data"))
                 .toList();
@@ -242,7 +239,7 @@ record Copy(
             if (text.contains("${")) {
                 field.error("cannot hold a placeholder, since tenants choose what those hold");
             } else if (!valid.test(text)) {
-                field.error(Text.quote(text) + " is not " + what);
+                field.refuse("is not " + what);
             }
         });
         return field.json().isTextual() ? field.json().asText() : "";

@@ -6,7 +6,6 @@ import dev.nsmith.core.rules.RuleField;
 import dev.nsmith.core.rules.Schema;
 import dev.nsmith.core.rules.TextPattern;
 import dev.nsmith.kube.model.Syntax;
-import dev.nsmith.kube.model.Text;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -41,15 +40,13 @@ record WantedSecrets(List<String> names, List<TextPattern> serviceAccounts) {
         if (names.json().isArray() && (names.json().isEmpty() || names.json().size() > MAX_NAMES)) {
             names.error("must list from 1 to " + MAX_NAMES + " Secrets");
         }
-        if (accounts.json().isArray() && accounts.json().isEmpty()) {
-            accounts.error("is empty, which could mean all or none; list a pattern, or drop the field for all");
-        }
+        accounts.notEmpty("all or none; list a pattern, or drop the field for all");
         Set<String> valid = new LinkedHashSet<>();
         for (Field item : names.items()) {
             item.text()
                     .filter(valid::add)
                     .filter(name -> !Syntax.isSubdomain(name))
-                    .ifPresent(name -> item.error(Text.quote(name) + " is not a Secret's name"));
+                    .ifPresent(name -> item.refuse("is not a Secret's name"));
         }
         return new WantedSecrets(List.copyOf(valid), PatternParser.parse(accounts, false));
     }
