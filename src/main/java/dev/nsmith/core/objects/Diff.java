@@ -207,10 +207,7 @@ public final class Diff {
             unsure.add(object.kind().anyVersion());
             obstacle.flatMap(unused -> BuiltInKinds.meantBy(object.kind()))
                     .ifPresent(meant -> misspelt.add(meant.anyVersion()));
-            actions.add(
-                    obstacle.isPresent()
-                            ? new ObjectAction.Report(object.owner(), obstacle.get())
-                            : new ObjectAction.Wait(object.owner(), object.kind(), status));
+            actions.add(ObjectProblems.reportOrWait(obstacle, object.owner(), object.kind(), status));
             return;
         }
         String name = object.id().name();

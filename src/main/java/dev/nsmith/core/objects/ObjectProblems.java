@@ -9,6 +9,7 @@ import dev.nsmith.core.model.Problem;
 import dev.nsmith.core.model.Reason;
 import dev.nsmith.core.model.Secrets;
 import dev.nsmith.core.rules.BuiltInKinds;
+import dev.nsmith.kube.model.CacheStatus;
 import dev.nsmith.kube.model.Json;
 import dev.nsmith.kube.model.Kind;
 import dev.nsmith.kube.model.Resource;
@@ -51,6 +52,13 @@ public final class ObjectProblems {
                         "RBAC does not let nsmith use " + id
                                 + grant(owner, Resource.SECRETS, "").replace("NAME", id.name())))
                 : withKind(kind, cache, owner);
+    }
+
+    /** For work that cannot be done now: reports the obstacle if there is one, and otherwise waits. */
+    public static ObjectAction reportOrWait(Optional<Problem> obstacle, Owner owner, Kind kind, CacheStatus status) {
+        return obstacle.isPresent()
+                ? new ObjectAction.Report(owner, obstacle.get())
+                : new ObjectAction.Wait(owner, kind, status);
     }
 
     /** Puts the server's refusal into words. */

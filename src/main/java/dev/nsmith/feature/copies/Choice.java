@@ -134,10 +134,7 @@ final class Choice {
                 ObjectProblems.withName(new DesiredObject.Id(copy.kind(), copy.name()), copy.kind(), state, owner);
         if (obstacle.isPresent() || state.status() != CacheStatus.SYNCED) {
             kept.add(new Kept(copy.id(), ""));
-            actions.add(
-                    obstacle.isPresent()
-                            ? new ObjectAction.Report(owner, obstacle.get())
-                            : new ObjectAction.Wait(owner, copy.kind(), state.status()));
+            actions.add(ObjectProblems.reportOrWait(obstacle, owner, copy.kind(), state.status()));
             return;
         }
         if (copy.name().isEmpty()

@@ -8,6 +8,7 @@ import dev.nsmith.core.model.Input;
 import dev.nsmith.core.model.Inventory;
 import dev.nsmith.core.model.ObjectChange;
 import dev.nsmith.core.model.Owner;
+import dev.nsmith.core.model.Problem;
 import dev.nsmith.core.model.Reason;
 import dev.nsmith.core.objects.Desired;
 import dev.nsmith.core.objects.ObjectAction;
@@ -31,6 +32,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -82,13 +84,14 @@ public final class PullSecrets implements Feature {
                     .sorted(Comparator.comparing(Account::name))
                     .forEach(account -> decide(account, plan, actions, unwanted));
         } else {
-            plan.trace().matched().stream()
-                    .filter(rule -> rule.find(WantedSecrets.FIELD).isPresent())
-                    .map(plan.facts()::owner)
-                    .forEach(owner -> actions.add(ObjectProblems.withKind(
-                                    Kind.SERVICE_ACCOUNT, new Observed.Cache(status, RESOURCE, List.of()), owner)
-                            .<ObjectAction>map(problem -> new ObjectAction.Report(owner, problem))
-                            .orElseGet(() -> new ObjectAction.Wait(owner, Kind.SERVICE_ACCOUNT, status))));
+            Observed.Cache cache = new Observed.Cache(status, RESOURCE, List.of());
+            for (Rule rule : plan.trace().matched()) {
+                if (rule.find(WantedSecrets.FIELD).isPresent()) {
+                    Owner owner = plan.facts().owner(rule);
+                    Optional<Problem> obstacle = ObjectProblems.withKind(Kind.SERVICE_ACCOUNT, cache, owner);
+                    actions.add(ObjectProblems.reportOrWait(obstacle, owner, Kind.SERVICE_ACCOUNT, status));
+                }
+            }
         }
         return new Desired(List.of(), Set.of(), actions, Set.of(), unwanted, List.of());
     }
