@@ -2,6 +2,7 @@ package dev.nsmith.kube;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.nsmith.kube.model.CacheStatus;
+import dev.nsmith.kube.model.Kind;
 import dev.nsmith.kube.model.Listeners;
 import dev.nsmith.kube.model.Resource;
 import dev.nsmith.kube.model.Selection;
@@ -64,6 +65,10 @@ public final class Watch<T> implements Subscription {
         staleness = cluster.meter().staleness(selection.toString(), () -> (System.nanoTime() - currentAt) / 1e9);
         thread.start();
         return this;
+    }
+
+    public Kind kind() {
+        return selection.kind();
     }
 
     public Store<T> store() {

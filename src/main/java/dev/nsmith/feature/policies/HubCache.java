@@ -16,7 +16,6 @@ import dev.nsmith.kube.model.Shape;
 import dev.nsmith.kube.model.Subscription;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -44,7 +43,6 @@ final class HubCache implements Hub, Subscription {
     final Watch<CachedNamespace> namespaces;
 
     private final Settings settings;
-    private final Map<Watch<?>, Kind> kinds = new LinkedHashMap<>();
     private final Map<Ref, Sighting> sightings = new ConcurrentHashMap<>();
 
     private final Store<Policy>.Index policiesByNamespace;
@@ -203,8 +201,8 @@ final class HubCache implements Hub, Subscription {
     }
 
     /** The watches that this cache started. */
-    Set<Watch<?>> watches() {
-        return kinds.keySet();
+    List<Watch<?>> watches() {
+        return List.of(policies, bindings, sets, rules, decisions, placements, managedClusters);
     }
 
     /** Whether every watch has had its first try. */
@@ -214,8 +212,7 @@ final class HubCache implements Hub, Subscription {
     }
 
     KindUnavailableException unreadable(Watch<?> watch) {
-        return new KindUnavailableException(
-                requireNonNull(kinds.get(watch)), watch.trouble(), watch.status() == CacheStatus.FORBIDDEN);
+        return new KindUnavailableException(watch.kind(), watch.trouble(), watch.status() == CacheStatus.FORBIDDEN);
     }
 
     @Override
@@ -227,10 +224,8 @@ final class HubCache implements Hub, Subscription {
         return find(decisions, decisionsByPlacement, placement).toList();
     }
 
-    private <T> Watch<T> watch(Cluster cluster, Kind kind, Function<JsonNode, @Nullable T> parser) {
-        Watch<T> watch = cluster.watch(Selection.all(kind), parser);
-        kinds.put(watch, kind);
-        return watch;
+    private static <T> Watch<T> watch(Cluster cluster, Kind kind, Function<JsonNode, @Nullable T> parser) {
+        return cluster.watch(Selection.all(kind), parser);
     }
 
     private static <T> Store<T>.Index index(Watch<T> watch, Function<T, Stream<?>> terms) {
