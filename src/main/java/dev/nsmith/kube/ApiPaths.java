@@ -3,6 +3,7 @@ package dev.nsmith.kube;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.nsmith.kube.model.Json;
 import dev.nsmith.kube.model.Kind;
 import dev.nsmith.kube.model.Resource;
 import dev.nsmith.kube.model.Selection;
@@ -12,17 +13,13 @@ import java.net.URLEncoder;
 final class ApiPaths {
     private ApiPaths() {}
 
-    static String namespaceOf(JsonNode object) {
-        return object.path("metadata").path("namespace").asText("");
-    }
-
     static String path(Resource resource, Selection selection) {
         return path(resource, selection.namespace()) + "?" + "labelSelector=" + encode(selection.label())
                 + "&fieldSelector=" + encode(selection.name().isEmpty() ? "" : "metadata.name=" + selection.name());
     }
 
     static String pathOf(Resource resource, JsonNode object) {
-        return path(resource, namespaceOf(object), object.at("/metadata/name").asText());
+        return path(resource, Json.namespace(object), Json.name(object));
     }
 
     static String prefix(Kind kind) {

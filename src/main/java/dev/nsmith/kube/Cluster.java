@@ -1,7 +1,6 @@
 package dev.nsmith.kube;
 
 import static dev.nsmith.kube.ApiPaths.encode;
-import static dev.nsmith.kube.ApiPaths.namespaceOf;
 import static dev.nsmith.kube.ApiPaths.path;
 import static dev.nsmith.kube.ApiPaths.pathOf;
 
@@ -145,12 +144,12 @@ public record Cluster(
             onlyNew.withObjectProperty("metadata").put("resourceVersion", "1");
             return write("create", Http.APPLY, resource, pathOf(resource, object), onlyNew);
         }
-        return write("create", "POST", resource, path(resource, namespaceOf(object)), object);
+        return write("create", "POST", resource, path(resource, Json.namespace(object)), object);
     }
 
     /** What {@link #create} would return or throw. Stores nothing. */
     public ObjectNode tryCreate(Resource resource, JsonNode object) {
-        return send("POST", path(resource, namespaceOf(object)) + OPTIONS + "&dryRun=All", object);
+        return send("POST", path(resource, Json.namespace(object)) + OPTIONS + "&dryRun=All", object);
     }
 
     /** What {@link #update} would return or throw. Stores nothing. */
@@ -190,8 +189,8 @@ public record Cluster(
     public void delete(Resource resource, JsonNode object) {
         ObjectNode options = Json.object().put("propagationPolicy", "Background");
         options.putObject("preconditions")
-                .put("uid", object.at("/metadata/uid").asText())
-                .put("resourceVersion", object.at("/metadata/resourceVersion").asText());
+                .put("uid", Json.uid(object))
+                .put("resourceVersion", Json.resourceVersion(object));
         ApiException.unlessNotFound(() -> write("delete", "DELETE", resource, pathOf(resource, object), options));
     }
 

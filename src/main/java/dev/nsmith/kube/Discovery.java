@@ -1,6 +1,7 @@
 package dev.nsmith.kube;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.nsmith.kube.model.Json;
 import dev.nsmith.kube.model.Kind;
 import dev.nsmith.kube.model.Resource;
 import java.util.List;
@@ -40,9 +41,8 @@ public record Discovery(Cluster cluster) {
     /** The UID of a kind's CRD. Empty if that is gone or going. */
     public Optional<String> definitionUid(Resource resource) {
         return cluster.get(Resource.DEFINITIONS, "", resource.toString())
-                .map(definition -> definition.path("metadata"))
-                .filter(metadata -> !metadata.hasNonNull("deletionTimestamp"))
-                .map(metadata -> metadata.path("uid").asText());
+                .filter(definition -> !definition.path("metadata").hasNonNull("deletionTimestamp"))
+                .map(Json::uid);
     }
 
     private Stream<Resource> served(String group, String version) {

@@ -1,6 +1,7 @@
 package dev.nsmith.kube;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.nsmith.kube.model.Json;
 import dev.nsmith.kube.model.Subscription;
 import java.util.Collection;
 import java.util.Collections;
@@ -41,9 +42,7 @@ public final class Store<T> {
     }
 
     static String keyOf(JsonNode object) {
-        return key(
-                object.at("/metadata/namespace").asText(),
-                object.at("/metadata/name").asText());
+        return key(Json.namespace(object), Json.name(object));
     }
 
     private static String key(String namespace, String name) {

@@ -2,6 +2,7 @@ package dev.nsmith.kube;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.nsmith.kube.model.CacheStatus;
+import dev.nsmith.kube.model.Json;
 import dev.nsmith.kube.model.Kind;
 import dev.nsmith.kube.model.Listeners;
 import dev.nsmith.kube.model.Resource;
@@ -245,7 +246,7 @@ public final class Watch<T> implements Subscription {
             }
         }
         currentAt = System.nanoTime();
-        version = object.at("/metadata/resourceVersion").asText();
+        version = Json.resourceVersion(object);
         return true;
     }
 

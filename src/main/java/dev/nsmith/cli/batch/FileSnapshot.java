@@ -21,6 +21,7 @@ import dev.nsmith.core.rules.RuleSet;
 import dev.nsmith.engine.Metrics;
 import dev.nsmith.engine.source.ObjectFiles;
 import dev.nsmith.engine.sync.SyncResult;
+import dev.nsmith.kube.model.Json;
 import dev.nsmith.kube.model.Syntax;
 import dev.nsmith.kube.model.UserError;
 import java.nio.file.Path;
@@ -97,7 +98,7 @@ public final class FileSnapshot extends Snapshot {
         Map<String, JsonNode> manifests = new HashMap<>();
         for (JsonNode object : objects) {
             if (object.path("kind").asText().equals("Namespace")) {
-                String name = object.path("metadata").path("name").asText("");
+                String name = Json.name(object);
                 Syntax.requireNamespaceName("--namespaces " + file, name);
                 if (manifests.put(name, object) != null) {
                     throw new UserError("--namespaces " + file + ": namespace " + name + " is there twice; keep one");

@@ -10,6 +10,7 @@ import dev.nsmith.core.objects.Mark;
 import dev.nsmith.core.objects.ObjectAction;
 import dev.nsmith.core.plan.Change;
 import dev.nsmith.core.plan.Settings;
+import dev.nsmith.kube.model.Json;
 import dev.nsmith.kube.model.Key;
 import dev.nsmith.kube.model.Text;
 import java.util.ArrayList;
@@ -52,7 +53,7 @@ final class Overwrites {
                 });
             }
         }
-        byNamespace.put(namespace.path("metadata").path("name").asText(), owned);
+        byNamespace.put(Json.name(namespace), owned);
     }
 
     /** For the changed keys that another manager owns. */

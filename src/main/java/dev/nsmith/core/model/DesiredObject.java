@@ -174,6 +174,6 @@ public record DesiredObject(
     }
 
     public Id id() {
-        return new Id(kind, manifest.path("metadata").path("name").asText());
+        return new Id(kind, Json.name(manifest));
     }
 }

@@ -54,9 +54,9 @@ public record Namespace(
             }
         }
         return new Namespace(
-                metadata.path("name").asText(""),
-                metadata.path("uid").asText(""),
-                metadata.path("resourceVersion").asText(""),
+                Json.name(object),
+                Json.uid(object),
+                Json.resourceVersion(object),
                 instant(metadata.path("creationTimestamp").asText("")),
                 metadata.hasNonNull("deletionTimestamp"),
                 keys);

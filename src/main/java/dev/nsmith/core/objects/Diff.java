@@ -18,6 +18,7 @@ import dev.nsmith.core.plan.PodHold;
 import dev.nsmith.core.plan.Trace;
 import dev.nsmith.core.rules.BuiltInKinds;
 import dev.nsmith.kube.model.CacheStatus;
+import dev.nsmith.kube.model.Json;
 import dev.nsmith.kube.model.Kind;
 import dev.nsmith.kube.model.Syntax;
 import java.util.ArrayList;
@@ -115,9 +116,7 @@ public final class Diff {
     /** The UIDs of the former objects that this diff did not come upon, provided that it read all it wanted. */
     public Set<String> goneForGood() {
         Set<String> former = new HashSet<>(observed.formerMarks().keySet());
-        observed.read()
-                .values()
-                .forEach(object -> former.remove(object.at("/metadata/uid").asText()));
+        observed.read().values().forEach(object -> former.remove(Json.uid(object)));
         return all(ObjectAction.Read.class).isEmpty()
                         && all(ObjectAction.Wait.class).stream().allMatch(wait -> wait.cache() == CacheStatus.SYNCED)
                 ? former
@@ -281,9 +280,7 @@ public final class Diff {
             actions.add(new ObjectAction.Wait(ours.mark().owner(), object.kind(), CacheStatus.SYNCED));
             return;
         }
-        Mark mark = ours != null
-                ? Mark.on(live)
-                : observed.formerMarks().get(live.at("/metadata/uid").asText());
+        Mark mark = ours != null ? Mark.on(live) : observed.formerMarks().get(Json.uid(live));
         Needs.Predecessor predecessor = object.needs().succeeds();
         if (mark == null && predecessor != null && predecessor.is(live)) {
             mark = Mark.ofPredecessor(object, plan.after().name(), predecessor, live);

@@ -85,7 +85,7 @@ public record Mark(
                 json.path("wanted").asText(),
                 json.path("stored").asText(),
                 json.path("replaced"));
-        boolean inPlace = mark.name.equals(metadata.path("name").asText())
+        boolean inPlace = mark.name.equals(Json.name(object))
                 && mark.namespace.equals(metadata.path("namespace").asText(mark.namespace));
         boolean readable = json.path("version").asInt() == VERSION
                 && mark.fields.arePlausible()

@@ -6,6 +6,7 @@ import dev.nsmith.core.model.DesiredObject;
 import dev.nsmith.core.model.Fields;
 import dev.nsmith.core.model.Secrets;
 import dev.nsmith.core.rules.KeysParser;
+import dev.nsmith.kube.model.Json;
 import dev.nsmith.kube.model.Key;
 import dev.nsmith.kube.model.Kind;
 import dev.nsmith.kube.model.Text;
@@ -50,14 +51,14 @@ public record ProvisionedObject(
         boolean asWanted = digest.equals(mark.wanted());
         return new ProvisionedObject(
                 mark.bounded(),
-                metadata.path("uid").asText(),
+                Json.uid(object),
                 asWanted ? mark.wanted() : digest,
                 asWanted || (labelled && mark.isIntactOn(object)),
                 metadata.hasNonNull("deletionTimestamp"),
                 !kind.equals(Kind.QUOTA) || isInForce(object),
                 Text.shorten(DesiredObject.originOf(object), 63),
                 asWanted && mark.hasOrigin() && !mark.adopted() && holdsOnly(mark.fields(), object)
-                        ? metadata.path("resourceVersion").asText()
+                        ? Json.resourceVersion(object)
                         : "");
     }
 

@@ -21,7 +21,7 @@ public final class Subset {
     /** Empty if one of the objects has all that is expected. Otherwise, how the nearest differs. */
     public static List<String> differences(JsonNode expected, List<DesiredObject> objects, String namespace) {
         String kind = expected.path("kind").asText();
-        String name = expected.at("/metadata/name").asText("");
+        String name = Json.name(expected);
         return objects.stream()
                 .filter(object -> object.kind().name().equals(kind)
                         && (name.isEmpty() || object.id().name().equals(name)))

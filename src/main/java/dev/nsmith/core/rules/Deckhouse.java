@@ -31,7 +31,7 @@ public final class Deckhouse {
 
     public static boolean isSettings(JsonNode document) {
         return switch (document.path("kind").asText()) {
-            case "ModuleConfig" -> document.at("/metadata/name").asText().equals(MODULE);
+            case "ModuleConfig" -> Json.name(document).equals(MODULE);
             case "ConfigMap" -> holdsSettings(document.path("data"));
             case "" -> document.has(ENTRIES) || holdsSettings(document);
             default -> false;

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import dev.nsmith.core.model.DesiredObject;
+import dev.nsmith.kube.model.Json;
 import dev.nsmith.kube.model.Kind;
 import java.util.Map;
 import java.util.Set;
@@ -54,11 +55,11 @@ public record ObjectTemplate(ObjectNode manifest, Map<JsonPointer, Template> val
 
     /** "ResourceQuota default", with any placeholder as it was typed. */
     public String describe() {
-        return kind().name() + " " + manifest.at("/metadata/name").asText();
+        return kind().name() + " " + Json.name(manifest);
     }
 
     public boolean mayBeNamed(String name) {
-        String own = manifest.at("/metadata/name").asText();
+        String own = Json.name(manifest);
         return own.equals(name) || own.contains("${");
     }
 

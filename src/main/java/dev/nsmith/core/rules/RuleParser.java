@@ -46,7 +46,7 @@ public final class RuleParser {
             rule = rule(root);
         }
         return new ParsedRule(
-                namespaceRule.path("metadata").path("name").asText(""),
+                Json.name(namespaceRule),
                 root.errors().isEmpty() ? rule : null,
                 List.copyOf(root.errors()),
                 List.copyOf(root.warnings()));

@@ -5,6 +5,7 @@ import dev.nsmith.core.plan.Settings;
 import dev.nsmith.engine.Metrics;
 import dev.nsmith.kube.Cluster;
 import dev.nsmith.kube.Watch;
+import dev.nsmith.kube.model.Json;
 import dev.nsmith.kube.model.Resource;
 import dev.nsmith.kube.model.Selection;
 import dev.nsmith.kube.model.Subscription;
@@ -63,8 +64,7 @@ public final class SecretCertificates extends Certificates {
     }
 
     private void watch(Selection selection) {
-        Watch<String> watch = cluster.watch(
-                selection, object -> object.at("/metadata/resourceVersion").asText());
+        Watch<String> watch = cluster.watch(selection, Json::resourceVersion);
         // The pause keeps a fight with another writer of caBundle slow.
         watch.onAnyChange(() -> queue.addAfter(SECRET, Duration.ofMillis(200)));
         watches.add(watch);

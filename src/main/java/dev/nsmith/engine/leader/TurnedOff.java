@@ -32,8 +32,8 @@ public final class TurnedOff {
                     if (!object.at("/status/conditions/0/reason").asText().equals(off.reason())) {
                         cluster.patchStatus(
                                 resource,
-                                object.at("/metadata/namespace").asText(),
-                                object.at("/metadata/name").asText(),
+                                Json.namespace(object),
+                                Json.name(object),
                                 Json.object().set("status", status));
                     }
                 }

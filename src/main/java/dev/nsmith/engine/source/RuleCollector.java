@@ -11,6 +11,7 @@ import dev.nsmith.core.rules.RuleParser;
 import dev.nsmith.core.rules.RuleTest;
 import dev.nsmith.engine.source.CheckResult.Definition;
 import dev.nsmith.engine.source.Diagnostic.Severity;
+import dev.nsmith.kube.model.Json;
 import dev.nsmith.kube.model.Text;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -100,7 +101,7 @@ final class RuleCollector {
             }
             boolean isRule = kind.equals(RuleParser.KIND)
                     || json.path("apiVersion").asText().startsWith("nsmith.dev/");
-            String name = isRule ? json.at("/metadata/name").asText("") : "";
+            String name = isRule ? Json.name(json) : "";
             document.duplicateKeys().forEach(twice -> add(Severity.ERROR, twice.line(), name, twice.finding()));
             if (document.isList()) {
                 return;
@@ -110,7 +111,7 @@ final class RuleCollector {
             } else if (Deckhouse.isSettings(json)) {
                 deckhouse(document);
             } else if (kind.equals("ModuleConfig")) {
-                String module = Text.quote(json.at("/metadata/name").asText(""));
+                String module = Text.quote(Json.name(json));
                 Finding skipped = new Finding(FieldPath.ROOT, "skipping the ModuleConfig of " + module);
                 add(Severity.WARNING, document, "", skipped);
             } else {

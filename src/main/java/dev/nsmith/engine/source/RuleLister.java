@@ -6,6 +6,7 @@ import dev.nsmith.core.rules.RuleParser;
 import dev.nsmith.core.rules.RuleSet;
 import dev.nsmith.kube.ApiException;
 import dev.nsmith.kube.Cluster;
+import dev.nsmith.kube.model.Json;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -38,10 +39,10 @@ public final class RuleLister {
 
     StoredRule parse(JsonNode object) {
         JsonNode metadata = object.path("metadata");
-        String uid = metadata.path("uid").asText();
+        String uid = Json.uid(object);
         long generation = metadata.path("generation").asLong();
         return compiled.compute(
-                metadata.path("name").asText(),
+                Json.name(object),
                 (name, last) -> new StoredRule(
                         name,
                         uid,

@@ -115,7 +115,7 @@ public final class Applier {
                     throw new ApiException(
                             400,
                             "it must be made anew, but ResourceQuota "
-                                    + quota.at("/metadata/name").asText() + " has no room in " + name
+                                    + Json.name(quota) + " has no room in " + name
                                     + ", so the old one stays");
                 }
             });

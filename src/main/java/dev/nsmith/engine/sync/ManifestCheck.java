@@ -128,9 +128,7 @@ public final class ManifestCheck {
         }
         String bound = ObjectProblems.clusterRoleOf(template.manifest());
         String role = bound.contains("${") ? "" : bound;
-        String name = template.kind().equals(Kind.SECRET)
-                ? template.manifest().at("/metadata/name").asText()
-                : "";
+        String name = template.kind().equals(Kind.SECRET) ? Json.name(template.manifest()) : "";
         if (lacksRights(template.createOnly() ? "create" : "update", resource, name, role)) {
             String remedy = ObjectProblems.grant(owner, resource, role);
             warn(path, Reason.FORBIDDEN, "RBAC does not let nsmith write " + template.describe() + remedy);

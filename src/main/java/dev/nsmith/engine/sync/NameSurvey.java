@@ -5,6 +5,7 @@ import dev.nsmith.core.objects.ObjectAction;
 import dev.nsmith.kube.ApiException;
 import dev.nsmith.kube.Cluster;
 import dev.nsmith.kube.Listing;
+import dev.nsmith.kube.model.Json;
 import dev.nsmith.kube.model.Selection;
 import dev.nsmith.kube.model.Shape;
 import java.time.Duration;
@@ -58,9 +59,7 @@ final class NameSurvey {
             try {
                 Selection others =
                         Selection.all(read.resource().kind()).named(read.id().name());
-                new Listing(cluster, read.resource(), others)
-                        .listCached(object ->
-                                toRead.add(object.at("/metadata/namespace").asText()));
+                new Listing(cluster, read.resource(), others).listCached(object -> toRead.add(Json.namespace(object)));
                 listed = true;
             } catch (ApiException e) {
                 // Each namespace is then read by itself.

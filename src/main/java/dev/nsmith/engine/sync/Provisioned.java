@@ -5,6 +5,7 @@ import dev.nsmith.core.model.DesiredObject;
 import dev.nsmith.core.model.Input;
 import dev.nsmith.core.objects.Mark;
 import dev.nsmith.core.objects.ProvisionedObject;
+import dev.nsmith.kube.model.Json;
 import dev.nsmith.kube.model.Kind;
 import dev.nsmith.kube.model.Selection;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +36,7 @@ record Provisioned(Kind kind) implements Input<ProvisionedObject> {
 
         @Override
         public String parse(JsonNode object) {
-            return object.at("/metadata/namespace").asText();
+            return Json.namespace(object);
         }
 
         @Override

@@ -14,6 +14,7 @@ import dev.nsmith.engine.RuleSource;
 import dev.nsmith.engine.source.ClusterRules;
 import dev.nsmith.engine.sync.ManifestCheck;
 import dev.nsmith.kube.Cluster;
+import dev.nsmith.kube.model.Json;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Collections;
@@ -48,7 +49,7 @@ public record RuleValidator(Cluster cluster, Caches caches, RuleSource rules, Du
         }
         Facts facts = caches.facts(rules.current());
         if (!object.isObject()) {
-            String name = old.at("/metadata/name").asText();
+            String name = Json.name(old);
             return AdmissionResponse.allow(review)
                     .warning(impact(review, facts, name, facts.rules().edited(RuleSet.EMPTY, List.of(name))));
         }

@@ -52,10 +52,10 @@ public record ChildNamespace(
         JsonNode metadata = object.path("metadata");
         JsonNode spec = object.path("spec");
         return new ChildNamespace(
-                metadata.path("namespace").asText(),
-                metadata.path("name").asText(""),
-                metadata.path("uid").asText(""),
-                metadata.path("resourceVersion").asText(""),
+                Json.namespace(object),
+                Json.name(object),
+                Json.uid(object),
+                Json.resourceVersion(object),
                 metadata.path("generation").asLong(),
                 Objects.requireNonNullElse(Namespace.from(object).created(), Instant.EPOCH),
                 metadata.hasNonNull("deletionTimestamp"),

@@ -13,6 +13,7 @@ import dev.nsmith.core.rules.ResourceParser;
 import dev.nsmith.core.rules.RuleField;
 import dev.nsmith.core.rules.Schema;
 import dev.nsmith.core.rules.Spec;
+import dev.nsmith.kube.model.Json;
 import dev.nsmith.kube.model.Key;
 import dev.nsmith.kube.model.Kind;
 import dev.nsmith.kube.model.Selection;
@@ -143,8 +144,8 @@ record Copy(
 
     boolean selects(JsonNode object) {
         JsonNode metadata = object.path("metadata");
-        return (name.isEmpty() || name.equals(metadata.path("name").asText()))
-                && (fromAncestors() || from.equals(metadata.path("namespace").asText()))
+        return (name.isEmpty() || name.equals(Json.name(object)))
+                && (fromAncestors() || from.equals(Json.namespace(object)))
                 && selector.matches(
                         label -> metadata.path("labels").path(label.name()).textValue());
     }

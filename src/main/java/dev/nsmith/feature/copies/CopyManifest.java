@@ -42,9 +42,8 @@ final class CopyManifest {
     private CopyManifest() {}
 
     static ObjectNode of(Copy copy, ObjectNode source) {
-        String namespace = source.at("/metadata/namespace").asText();
-        ObjectNode manifest = copy.kind()
-                .newObject("", copy.as().isEmpty() ? source.at("/metadata/name").asText() : copy.as());
+        String namespace = Json.namespace(source);
+        ObjectNode manifest = copy.kind().newObject("", copy.as().isEmpty() ? Json.name(source) : copy.as());
         source.properties().forEach(field -> manifest.putIfAbsent(field.getKey(), field.getValue()));
         manifest.remove("status");
         if (copy.kind().equals(Kind.SERVICE_ACCOUNT)) {
@@ -118,7 +117,7 @@ final class CopyManifest {
     }
 
     private static boolean isGenerated(String secret, JsonNode account) {
-        String name = account.at("/metadata/name").asText();
+        String name = Json.name(account);
         JsonNode annotations = account.at("/metadata/annotations");
         return secret.equals(annotations.path(OPENSHIFT_PULL_SECRET).asText(""))
                 || (secret.startsWith(name)

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.nsmith.core.model.DesiredObject;
 import dev.nsmith.core.model.Fields;
 import dev.nsmith.core.model.ManifestDigest;
+import dev.nsmith.kube.model.Json;
 import dev.nsmith.kube.model.Kind;
 import dev.nsmith.kube.model.TreeReader;
 import java.util.List;
@@ -45,8 +46,8 @@ record Original(
         }
         ObjectNode manifest = CopyManifest.of(copy, (ObjectNode) object);
         return new Original(
-                object.at("/metadata/namespace").asText(),
-                manifest.at("/metadata/name").asText(),
+                Json.namespace(object),
+                Json.name(manifest),
                 copy.fromAncestors() ? HncSelectors.on(object) : HncSelectors.NONE,
                 ManifestDigest.of(manifest),
                 TreeReader.weightOf(manifest),
@@ -80,7 +81,7 @@ record Original(
     /** What belongs to one namespace, or to a controller there. */
     private static boolean isNeverShared(Kind kind, JsonNode object) {
         JsonNode metadata = object.path("metadata");
-        String name = metadata.path("name").asText();
+        String name = Json.name(object);
         return !metadata.path("finalizers").isEmpty()
                 || metadata.path("annotations").has("openshift.io/description")
                 || metadata.path("labels").path("cattle.io/creator").asText().equals("norman")

@@ -2,6 +2,7 @@ package dev.nsmith.feature.hierarchy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.nsmith.core.model.Input;
+import dev.nsmith.kube.model.Json;
 import dev.nsmith.kube.model.Kind;
 import dev.nsmith.kube.model.Selection;
 import org.jspecify.annotations.Nullable;
@@ -24,9 +25,9 @@ public record Subnamespace(String namespace, String name, String resourceVersion
         return metadata.hasNonNull("deletionTimestamp")
                 ? null
                 : new Subnamespace(
-                        metadata.path("namespace").asText(),
-                        metadata.path("name").asText(),
-                        metadata.path("resourceVersion").asText(),
+                        Json.namespace(object),
+                        Json.name(object),
+                        Json.resourceVersion(object),
                         metadata.path("labels").path(POOL_LABEL).asText(""));
     }
 }

@@ -66,9 +66,7 @@ record HncDeployment(String namespace, List<String> names, Map<String, List<Stri
                 flags.computeIfAbsent(parts[0], unused -> new ArrayList<>()).add(value);
             }
         });
-        List<String> names = deployments.stream()
-                .map(each -> each.at("/metadata/name").asText())
-                .toList();
+        List<String> names = deployments.stream().map(Json::name).toList();
         return new HncDeployment(namespace, names, flags);
     }
 

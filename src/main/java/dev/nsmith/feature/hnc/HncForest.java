@@ -13,6 +13,7 @@ import dev.nsmith.core.model.StoredRecord;
 import dev.nsmith.core.plan.Settings;
 import dev.nsmith.core.rules.RuleParser;
 import dev.nsmith.kube.Cluster;
+import dev.nsmith.kube.model.Json;
 import dev.nsmith.kube.model.Key;
 import dev.nsmith.kube.model.Kind;
 import dev.nsmith.kube.model.Resource;
@@ -59,7 +60,7 @@ final class HncForest {
                 .removeIf(each ->
                         each.terminating() || settings.excludes(each.name()) || !deployment.includes(each.name()));
         for (JsonNode configuration : list(cluster, "HierarchyConfiguration")) {
-            String name = configuration.at("/metadata/namespace").asText();
+            String name = Json.namespace(configuration);
             parents.put(name, configuration.at("/spec/parent").asText(""));
             managed.put(name, keysOf(configuration));
             if (configuration.at("/spec/allowCascadingDeletion").asBoolean()) {
@@ -88,11 +89,7 @@ final class HncForest {
 
     /** An object of one of nsmith's kinds, with the namespace and name of the one of HNC's that it replaces. */
     static ObjectNode successor(String kind, JsonNode object) {
-        JsonNode metadata = object.path("metadata");
-        return Kind.of(RuleParser.API_VERSION, kind)
-                .newObject(
-                        metadata.path("namespace").asText(),
-                        metadata.path("name").asText());
+        return Kind.of(RuleParser.API_VERSION, kind).newObject(Json.namespace(object), Json.name(object));
     }
 
     boolean has(String namespace) {
@@ -170,8 +167,8 @@ final class HncForest {
     }
 
     private void addAnchor(JsonNode anchor) {
-        String parent = anchor.at("/metadata/namespace").asText();
-        String name = anchor.at("/metadata/name").asText();
+        String parent = Json.namespace(anchor);
+        String name = Json.name(anchor);
         Namespace child = namespaces.get(name);
         if (child == null || !child.has(SUBNAMESPACE_OF, parent) || !parents.containsKey(name)) {
             notes.add("the anchor " + parent + "/" + name + " is left out: it has no subnamespace");
@@ -211,7 +208,7 @@ final class HncForest {
                         pair.path("value").asText());
             }
         }
-        String namespace = object.at("/metadata/namespace").asText();
+        String namespace = Json.namespace(object);
         Map<Key, String> keys = new TreeMap<>();
         asked.forEach((key, value) -> {
             if (Keys.isReserved(key) || !Syntax.isKey(key)) {

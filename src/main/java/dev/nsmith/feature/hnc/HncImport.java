@@ -84,7 +84,7 @@ public record HncImport(
         HncPropagation propagation = new HncPropagation(cluster, forest, deployment, notes);
         notes.addAll(DIFFERENCES);
         List<JsonNode> quotas = HncForest.list(cluster, "HierarchicalResourceQuota").stream()
-                .filter(quota -> forest.has(quota.at("/metadata/namespace").asText())
+                .filter(quota -> forest.has(Json.namespace(quota))
                         && !quota.at("/spec/hard").isEmpty())
                 .map(HncImport::treeQuota)
                 .toList();

@@ -74,8 +74,7 @@ final class HncPropagation {
         add(Kind.RBAC, "roles", "Propagate");
         add(Kind.RBAC, "rolebindings", "Propagate");
         List<JsonNode> entries = HncForest.list(cluster, "HNCConfiguration").stream()
-                .filter(configuration ->
-                        configuration.at("/metadata/name").asText().equals("config"))
+                .filter(configuration -> Json.name(configuration).equals("config"))
                 .flatMap(configuration -> configuration.at("/spec/resources").valueStream())
                 .toList();
         for (JsonNode entry : entries) {
@@ -167,7 +166,7 @@ final class HncPropagation {
 
     private List<Source> sources(Resource resource, Predicate<String> namespaces) {
         return cluster.reading(READ).list(resource, "", "!" + INHERITED_FROM, object -> {
-            String namespace = object.at("/metadata/namespace").asText();
+            String namespace = Json.namespace(object);
             return namespaces.test(namespace) && !DesiredObject.hasOrigin(object) && !isWithheld(object)
                     ? new Source(namespace, Namespace.from(object), object.path("roleRef"))
                     : null;

@@ -31,7 +31,7 @@ record Binding(
         JsonNode subjects = fault.isEmpty() ? object.path("subjects") : Json.array();
         return new Binding(
                 ref,
-                object.at("/metadata/uid").asText(),
+                Json.uid(object),
                 new PlacementRef(
                         names(placement, Ocm.RULE) ? Ocm.RULE : Ocm.PLACEMENT,
                         ref.sibling(placement.path("name").asText())),

@@ -1,6 +1,7 @@
 package dev.nsmith.feature.policies;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.nsmith.kube.model.Json;
 import java.util.Comparator;
 import java.util.Optional;
 
@@ -10,9 +11,7 @@ record Ref(String namespace, String name) implements Comparable<Ref> {
             Comparator.comparing(Ref::namespace).thenComparing(Ref::name);
 
     static Ref of(JsonNode object) {
-        JsonNode metadata = object.path("metadata");
-        return new Ref(
-                metadata.path("namespace").asText(""), metadata.path("name").asText(""));
+        return new Ref(Json.namespace(object), Json.name(object));
     }
 
     Ref sibling(String otherName) {

@@ -2,6 +2,7 @@ package dev.nsmith.feature.policies;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.nsmith.core.plan.Settings;
+import dev.nsmith.kube.model.Json;
 
 /**
  * A copy of a root in a cluster's namespace. There is one for each root and cluster, so only a digest of it is kept.
@@ -39,7 +40,7 @@ record Replica(
         JsonNode labels = metadata.path("labels");
         return new Replica(
                 ref,
-                metadata.path("uid").asText(),
+                Json.uid(object),
                 Fingerprint.of(object),
                 ref.root().isPresent() && labels.path(Ocm.ROOT_LABEL).asText().equals(ref.name()),
                 Ocm.CLUSTER_LABELS.stream()

@@ -35,7 +35,7 @@ record Root(Ref ref, String uid, long generation, Content content, String status
     static Root from(JsonNode object) {
         return new Root(
                 Ref.of(object),
-                object.at("/metadata/uid").asText(),
+                Json.uid(object),
                 object.at("/metadata/generation").asLong(),
                 Content.of(object),
                 RootStatus.digest(object.path("status")));

@@ -33,8 +33,8 @@ record Account(String namespace, String name, String resourceVersion, List<Strin
     /** Null for one with a later release's annotation, which is left alone. */
     static @Nullable Account from(JsonNode object) {
         JsonNode metadata = object.path("metadata");
-        String namespace = metadata.path("namespace").asText();
-        String name = metadata.path("name").asText("");
+        String namespace = Json.namespace(object);
+        String name = Json.name(object);
         JsonNode note = Json.parse(metadata.path("annotations").path(KEY).asText(""));
         List<String> entries = object.path(FIELD)
                 .valueStream()
@@ -58,7 +58,7 @@ record Account(String namespace, String name, String resourceVersion, List<Strin
                 added.put(entry, owner);
             }
         }
-        return new Account(namespace, name, metadata.path("resourceVersion").asText(), entries, added);
+        return new Account(namespace, name, Json.resourceVersion(object), entries, added);
     }
 
     /** With each entry that the namespace's rules want, if all have room. One that someone else put there stays theirs. */

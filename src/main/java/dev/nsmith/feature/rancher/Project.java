@@ -1,6 +1,7 @@
 package dev.nsmith.feature.rancher;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.nsmith.kube.model.Json;
 import dev.nsmith.kube.model.Kind;
 import dev.nsmith.kube.model.Text;
 import java.util.List;
@@ -20,8 +21,7 @@ record Project(ProjectId id, String name, boolean builtIn) {
     /** Null for one that is being deleted, or whose id no namespace could carry. */
     static @Nullable Project from(JsonNode object) {
         JsonNode metadata = object.path("metadata");
-        ProjectId id = ProjectId.parse(metadata.path("namespace").asText() + ":"
-                + metadata.path("name").asText());
+        ProjectId id = ProjectId.parse(Json.namespace(object) + ":" + Json.name(object));
         if (id == null || metadata.hasNonNull("deletionTimestamp")) {
             return null;
         }

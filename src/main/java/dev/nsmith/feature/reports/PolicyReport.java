@@ -64,6 +64,6 @@ record PolicyReport(ObjectNode identity, boolean isOurs, String digest) {
     }
 
     String namespace() {
-        return identity.at("/metadata/namespace").asText();
+        return Json.namespace(identity);
     }
 }

@@ -45,7 +45,7 @@ record Counter(
                 .filter(entry -> entry.length == 2)
                 .forEach(entry -> share.put(entry[0], entry[1]));
         return new Counter(
-                metadata.path("namespace").asText(),
+                Json.namespace(quota),
                 metadata.path("resourceVersion").asLong(),
                 Json.stringMap(quota.at("/status/hard")).keySet(),
                 Quantities.parse(quota.at("/status/used")),

@@ -56,10 +56,10 @@ public record TreeQuota(
         hard.replaceAll(
                 (resource, limit) -> faults.containsKey(resource) ? limit.setScale(0, RoundingMode.FLOOR) : limit);
         return new TreeQuota(
-                metadata.path("namespace").asText(),
-                metadata.path("name").asText(),
-                metadata.path("uid").asText(),
-                metadata.path("resourceVersion").asText(),
+                Json.namespace(object),
+                Json.name(object),
+                Json.uid(object),
+                Json.resourceVersion(object),
                 metadata.path("generation").asLong(),
                 hard,
                 faults,

@@ -59,9 +59,7 @@ public final class Views implements Feature {
                     .filter(subject -> subject.name().length() <= MAX_NAME)
                     .limit(MAX_PEOPLE)
                     .toList();
-            return people.isEmpty()
-                    ? null
-                    : new Grant(binding.at("/metadata/namespace").asText(), kept, kept.size() < people.size());
+            return people.isEmpty() ? null : new Grant(Json.namespace(binding), kept, kept.size() < people.size());
         }
     }
 

@@ -48,6 +48,27 @@ public final class Json {
         return MAPPER.createArrayNode();
     }
 
+    /** An object's {@code metadata.name}. This and the three below are empty for a field that is absent or null. */
+    public static String name(JsonNode object) {
+        return metadata(object, "name");
+    }
+
+    public static String namespace(JsonNode object) {
+        return metadata(object, "namespace");
+    }
+
+    public static String uid(JsonNode object) {
+        return metadata(object, "uid");
+    }
+
+    public static String resourceVersion(JsonNode object) {
+        return metadata(object, "resourceVersion");
+    }
+
+    private static String metadata(JsonNode object, String field) {
+        return object.path("metadata").path(field).asText("");
+    }
+
     /** A tree of maps, lists, records and scalars. */
     public static JsonNode tree(Object value) {
         return MAPPER.valueToTree(value);

@@ -26,8 +26,8 @@ public record Selection(Kind kind, String namespace, String label, String name) 
     /** Labels aside, whether the object is among these. */
     public boolean mayHold(JsonNode object) {
         return Kind.of(object).equals(kind)
-                && List.of("", object.at("/metadata/name").asText()).contains(name)
-                && List.of("", object.at("/metadata/namespace").asText()).contains(namespace);
+                && List.of("", Json.name(object)).contains(name)
+                && List.of("", Json.namespace(object)).contains(namespace);
     }
 
     @Override
