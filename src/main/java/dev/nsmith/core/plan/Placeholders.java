@@ -151,32 +151,30 @@ public record Placeholders(Rule rule, Draft draft) {
                 .flatMap(lookup -> rowKey().map(key -> lookup.rows().getOrDefault(key, lookup.fallback())));
     }
 
-    /** Reports what is skipped. */
-    public void skip(String what, Placeholder gap) {
+    /** Reports what is skipped, and returns that problem. */
+    public Problem skip(String what, Placeholder gap) {
+        Problem problem = problemWith(gap, "skipped " + what + ": ");
+        draft.report(problem);
+        return problem;
+    }
+
+    private Problem problemWith(Placeholder gap, String start) {
         if (gap.expression() != null) {
             Evaluation failed = evaluate(gap.expression(), true);
             boolean shown = draft.evaluations.containsKey(List.of(rule.name(), gap.expression(), true));
-            draft.report(new Problem(
-                    failed.reason(),
-                    rule.name(),
-                    "skipped " + what + ": "
-                            + (shown ? gap + " failed: " + failed.outcome().error() : "an expression in it failed")));
-        } else {
-            boolean fails = List.of(Placeholder.Type.LABELS, Placeholder.Type.ANNOTATIONS)
-                            .contains(gap.type())
-                    && draft.values().containsKey(gap.key());
-            String message =
-                    "skipped " + what + ": " + gap + (fails ? " fails the rule's require" : " has no value here")
-                            + (gap.type() == Placeholder.Type.ROW && row().isEmpty()
-                                    ? rowKey().map(key -> ", since the lookup has no row " + Text.quote(key))
-                                            .orElse("")
-                                    : "");
-            draft.report(
-                    gap.equals(Placeholder.USER)
-                            ? new Problem(
-                                    Reason.NO_CREATOR, rule.name(), message + ", since the creator was not recorded")
-                            : new Problem(Reason.NO_VALUE, rule.name(), message));
+            String why = shown ? gap + " failed: " + failed.outcome().error() : "an expression in it failed";
+            return new Problem(failed.reason(), rule.name(), start + why);
         }
+        boolean fails = (gap.type() == Placeholder.Type.LABELS || gap.type() == Placeholder.Type.ANNOTATIONS)
+                && draft.values().containsKey(gap.key());
+        String message = start + gap + (fails ? " fails the rule's require" : " has no value here");
+        if (gap.type() == Placeholder.Type.ROW && row().isEmpty()) {
+            message += rowKey().map(key -> ", since the lookup has no row " + Text.quote(key))
+                    .orElse("");
+        }
+        return gap.equals(Placeholder.USER)
+                ? new Problem(Reason.NO_CREATOR, rule.name(), message + ", since the creator was not recorded")
+                : new Problem(Reason.NO_VALUE, rule.name(), message);
     }
 
     private @Nullable String find(Placeholder placeholder) {

@@ -83,7 +83,7 @@ public final class Planner {
         while (!last(passes).settled() && suspended.addAll(restless(passes))) {
             passes = repeat(input, suspended);
         }
-        Map<Key, Write> copies = Renames.in(passes, facts, renamed.keySet());
+        Map<Key, Write> copies = Renames.in(passes, renamed.keySet());
         if (!copies.isEmpty()) {
             renamed.putAll(copies);
             return plan(

@@ -66,11 +66,7 @@ final class RuleObjects {
     /** A tenant who can spoil a value must not lift a restriction that way. */
     private static Optional<DesiredObject> inDoubt(ObjectTemplate template, Owner owner, Draft draft) {
         draft.doubts.add(new Doubt(
-                owner,
-                template.kind(),
-                template.values().containsKey(NAME)
-                        ? ""
-                        : template.manifest().at(NAME).asText()));
+                owner, template.kind(), template.values().containsKey(NAME) ? "" : Json.name(template.manifest())));
         return Optional.empty();
     }
 
@@ -89,9 +85,7 @@ final class RuleObjects {
         if (template.values().containsKey(NAME)) {
             draft.undecided().add(owner);
         } else {
-            draft.keptObjects()
-                    .add(new DesiredObject.Id(
-                            template.kind(), template.manifest().at(NAME).asText()));
+            draft.keptObjects().add(new DesiredObject.Id(template.kind(), Json.name(template.manifest())));
         }
     }
 

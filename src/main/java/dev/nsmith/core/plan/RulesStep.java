@@ -58,8 +58,8 @@ final class RulesStep {
     private final List<Unmet> unmet = new ArrayList<>(0);
 
     private final Set<String> askedCreator = new HashSet<>();
-    /** The values that the rule whose turn it is could not work out. */
-    private final List<Template> skipped = new ArrayList<>(0);
+    /** The keys whose value the rule whose turn it is could not work out, each with what was reported. */
+    private final Map<Key, Problem> skipped = new HashMap<>(0);
 
     /** The record is that of the first pass, since what a pass has only just set is not taken back. */
     RulesStep(Draft draft, Managed stored, TakeBack takeBack) {
@@ -338,12 +338,21 @@ final class RulesStep {
         }
     }
 
-    /** It follows the rule's other keys, so that one rule can rename a key. One that could not be copied stays. */
+    /** It follows the rule's other keys, so that one rule can rename a key. That key stays until its copy is made. */
     private void remove(Rule rule) {
         for (Key key : rule.get(Spec.REMOVE)) {
-            Reads reads = new Reads(rule, draft.evaluations.values());
-            if (!draft.values().containsKey(key)
-                    || skipped.stream().flatMap(reads::of).noneMatch(key::equals)) {
+            String value = draft.values().get(key);
+            List<Key> copies = value == null ? List.of() : new Reads(rule, draft.evaluations.values()).madeFrom(key);
+            Problem failure = copies.stream()
+                    .map(skipped::get)
+                    .filter(Objects::nonNull)
+                    .findFirst()
+                    .orElse(null);
+            if (failure != null) {
+                // Otherwise a tenant could keep a banned key by spoiling its copy.
+                unmet.add(new Unmet(
+                        rule.name(), "remove " + key, value, key + " cannot be renamed: " + failure.message(), ""));
+            } else if (copies.stream().noneMatch(input.frozen()::contains)) {
                 draft.write(key, new Write(Write.Cause.REMOVED, facts.owner(rule), null, false));
             }
         }
@@ -430,21 +439,16 @@ final class RulesStep {
     private Optional<String> render(Rule rule, Key key, Template template, Placeholders placeholders) {
         Placeholder gap = placeholders.gapIn(template.placeholders()).orElse(null);
         if (gap != null) {
-            placeholders.skip(key.toString(), gap);
+            skipped.put(key, placeholders.skip(key.toString(), gap));
             if (placeholders.isUnknown(gap)) {
                 draft.keep(facts.owner(rule), key);
             }
-            skipped.add(template);
             return Optional.empty();
         }
         // The parser has checked values without placeholders.
-        Optional<String> value = template.placeholders().isEmpty()
+        return template.placeholders().isEmpty()
                 ? Optional.of(template.literals().get(0))
                 : checked(rule, key, template.render(placeholders::valueOf));
-        if (value.isEmpty()) {
-            skipped.add(template);
-        }
-        return value;
     }
 
     /** A value that the API server refuses would fail every write of the namespace. */
@@ -452,8 +456,11 @@ final class RulesStep {
         Optional<String> fault = key.isLabel() && !Syntax.isLabelValue(value)
                 ? Optional.of(Text.quote(value) + " is not a valid label value")
                 : Syntax.podSecurityFault(key, value);
-        fault.ifPresent(
-                why -> draft.report(new Problem(Reason.INVALID_VALUE, rule.name(), "skipped " + key + ": " + why)));
+        fault.ifPresent(why -> {
+            Problem problem = new Problem(Reason.INVALID_VALUE, rule.name(), "skipped " + key + ": " + why);
+            draft.report(problem);
+            skipped.put(key, problem);
+        });
         return fault.isEmpty() ? Optional.of(value) : Optional.empty();
     }
 }

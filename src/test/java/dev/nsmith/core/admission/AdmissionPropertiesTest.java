@@ -41,7 +41,13 @@ class AdmissionPropertiesTest {
                         .noneMatch(change -> change.reason().cause() == Write.Cause.TAKEN_BACK));
         Sender tenant = new Sender(world, "alice", access -> !access.equals(Trust.ADMINISTER));
 
-        Namespace first = World.applied(sent, ((Verdict.Admit) tenant.decide(sent, stored)).changes());
+        Verdict verdict = tenant.decide(sent, stored);
+        if (verdict instanceof Verdict.Refuse refusal) {
+            // These rules require nothing, but some rename a key.
+            assertThat(refusal.reason()).contains("cannot be renamed");
+            return;
+        }
+        Namespace first = World.applied(sent, ((Verdict.Admit) verdict).changes());
         Assume.that(!world.facts().positionOf(first).isOrphan());
         Namespace second = World.applied(first, ((Verdict.Admit) tenant.decide(first, stored)).changes());
 

@@ -12,7 +12,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.FieldSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Rules that make a value from a key which a rule removes. */
+/** Rules that make a value from a key which is removed. */
 class RenameTest {
     private static final String PSA = "pod-security.kubernetes.io/enforce";
     private static final String REMOVE = "remove: {labels: [old]}";
@@ -41,10 +41,8 @@ class RenameTest {
 
     @ParameterizedTest
     @FieldSource("COPIES")
-    void twoRulesRenameAStoredKey(String copy) {
-        world.store("ns", "old=pay")
-                .rule("a", "{%s}".formatted(copy))
-                .rule("b", "{selector: {}, %s}".formatted(REMOVE));
+    void oneRuleRenamesAStoredKey(String copy) {
+        world.store("ns", "old=pay").rule("a", "{%s, %s}".formatted(copy, REMOVE));
 
         world.reconcile("ns");
 
@@ -67,14 +65,16 @@ class RenameTest {
 
     @ParameterizedTest
     @ValueSource(ints = {-1, 1})
-    void aStoredCopyOutlivesAnUpdateThatRemovesItsSource(int priority) {
-        world.rule("a", "{%s}".formatted(COPIES.get(0)))
-                .rule("b", "{priority: %d, selector: {matchLabels: {done: 'true'}}, %s}".formatted(priority, REMOVE));
-        send("old=pay");
+    void aRemovalByAnotherRuleRevokesTheCopy(int priority) {
+        world.rule("a", "{selector: {}, defaults: {labels: {%s: restricted}}}".formatted(PSA))
+                .rule("b", "{when: 'has(labels.old)', labels: {%s: '${labels.old}'}}".formatted(PSA))
+                .rule("c", "{priority: %d, selector: {matchLabels: {env: prod}}, %s}".formatted(priority, REMOVE));
+        send("old=privileged");
+        assertThat(world.keys("ns")).contains(PSA + "=privileged");
 
-        send("done=true");
+        send("env=prod");
 
-        assertIsTheUsersOwn("done=true", "new=pay");
+        assertThat(world.keys("ns")).containsExactly("env=prod", PSA + "=restricted");
     }
 
     @Test
@@ -173,12 +173,32 @@ class RenameTest {
                 "labels: {new: '${row.v}'}, lookup: {key: '${annotations.old}', rows: {pay: {v: pay}}}",
                 "defaults: {labels: {new: '${string(int(annotations.old))}'}}"
             })
-    void aKeyThatCannotBeCopiedStaysAndIsReported(String copy) {
+    void aKeyThatCannotBeCopiedIsRefusedOrElseStaysAndIsReported(String copy) {
         world.rule("a", "{when: 'has(annotations.old)', %s, remove: {annotations: [old, junk]}}".formatted(copy));
 
-        assertThat(send("@old=Pay Team", "@junk=1").warnings()).anyMatch(each -> each.contains("skipped label new"));
+        assertThat(tenant.decide(World.edited(Namespace.named("ns", Map.of()), "@old=Pay Team"), null))
+                .isInstanceOfSatisfying(
+                        Verdict.Refuse.class,
+                        refusal -> assertThat(refusal.reason())
+                                .contains("rule a: annotation old cannot be renamed: skipped label new: ", "Pay Team"));
 
-        assertThat(world.keys("ns")).containsExactly("@old=Pay Team");
+        world.store("ns", "@old=Pay Team", "@junk=1");
+        assertThat(world.reconcile("ns").problems())
+                .anyMatch(each -> each.message().contains("skipped label new"));
+        send("other=1");
+        assertThat(world.keys("ns")).containsExactly("other=1", "@old=Pay Team");
+    }
+
+    @Test
+    void theSourceWaitsForACopyThatIsLeftToTheLeader() {
+        world.withRanchersWebhook()
+                .rule("a", "{when: 'has(labels.old)', labels: {%s: '${labels.old}'}, %s}".formatted(PSA, REMOVE));
+
+        tenant.send("ns", "old=restricted");
+        assertThat(world.keys("ns")).contains("old=restricted").doesNotContain(PSA + "=restricted");
+
+        world.reconcile("ns");
+        assertThat(world.keys("ns")).contains(PSA + "=restricted").doesNotContain("old=restricted");
     }
 
     @Test
@@ -217,15 +237,16 @@ class RenameTest {
     }
 
     @Test
-    void theUpdateThatEndsARenameIsJudgedByItsResult() {
-        world.rule("a", "{selector: {}, labels: {new: '${labels.old.lowerAscii()}'}}")
-                .rule("b", "{selector: {matchLabels: {done: 'true'}}, %s}".formatted(REMOVE))
+    void anUpdateThatComesBeforeTheLeaderEndsTheRenameAndIsJudgedByItsResult() {
+        String copy = "selector: {}, labels: {new: '${labels.old.lowerAscii()}'}";
+        world.rule("a", "{%s}".formatted(copy))
                 .rule("c", "{when: '!has(labels.old)', labels: {%s: restricted}}".formatted(PSA));
         send("old=PAY");
+        world.rule("a", "{%s, %s}".formatted(copy, REMOVE));
 
-        send("old=pay", "done=true", PSA + "=privileged");
+        send("old=pay", PSA + "=privileged");
 
-        assertThat(world.keys("ns")).containsExactly("done=true", "new=pay", PSA + "=restricted");
+        assertThat(world.keys("ns")).containsExactly("new=pay", PSA + "=restricted");
     }
 
     @Test
