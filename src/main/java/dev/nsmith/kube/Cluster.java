@@ -26,12 +26,7 @@ import org.jspecify.annotations.Nullable;
  * Reads and writes objects as JSON trees. Only what the server asks us to repeat is repeated, and every failure is an
  * {@link ApiException}. An empty namespace means a cluster-scoped object or, in a list, all namespaces.
  */
-public record Cluster(
-        Http http,
-        Duration patience,
-        Meter meter,
-        Runnable beforeWrite,
-        @Nullable Grants limit) implements AutoCloseable {
+public final class Cluster implements AutoCloseable {
 
     /** The longest that one request waits out {@code Retry-After}. */
     static final Duration PATIENCE = Duration.ofMinutes(5);
@@ -47,6 +42,20 @@ public record Cluster(
      * would quote the whole rule, secrets and all. It also spares the server a second parse.
      */
     private static final String LENIENT = "?fieldValidation=Ignore";
+
+    final Http http;
+    final Duration patience;
+    final Meter meter;
+    private final Runnable beforeWrite;
+    private final @Nullable Grants limit;
+
+    private Cluster(Http http, Duration patience, Meter meter, Runnable beforeWrite, @Nullable Grants limit) {
+        this.http = http;
+        this.patience = patience;
+        this.meter = meter;
+        this.beforeWrite = beforeWrite;
+        this.limit = limit;
+    }
 
     /** Connects, or says within seconds why it cannot. The program's name is the user agent and the field manager. */
     public static Cluster connect(String program, @Nullable Path kubeconfig, @Nullable String context, Meter meter) {

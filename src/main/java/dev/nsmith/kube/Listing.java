@@ -48,7 +48,7 @@ public record Listing(Cluster cluster, Resource resource, Selection selection) {
                     items.clear();
                     next = "";
                     limit *= 4;
-                } else if (page.size() > 1 && !cluster.patience().isZero()) {
+                } else if (page.size() > 1 && !cluster.patience.isZero()) {
                     // The objects are so large that the page did not arrive in time.
                     limit = page.size() / 2;
                 } else {
@@ -59,7 +59,7 @@ public record Listing(Cluster cluster, Resource resource, Selection selection) {
     }
 
     private JsonNode read(String query, Consumer<JsonNode> each) {
-        return cluster.patiently(() -> cluster.http().list(ApiPaths.path(resource, selection) + query, each));
+        return cluster.patiently(() -> cluster.http.list(ApiPaths.path(resource, selection) + query, each));
     }
 
     boolean serves() {
@@ -70,9 +70,8 @@ public record Listing(Cluster cluster, Resource resource, Selection selection) {
     void follow(String version, Duration term, Runnable opened, Predicate<JsonNode> listener) {
         String path = ApiPaths.path(resource, selection) + "&watch=true&allowWatchBookmarks=true&timeoutSeconds="
                 + term.toSeconds() + "&resourceVersion=" + ApiPaths.encode(version);
-        Shape shape =
-                Shape.of(Map.of("type", Shape.ALL, "object", cluster.http().shape()));
-        cluster.patiently(() -> cluster.http().stream(path, (events, head) -> {
+        Shape shape = Shape.of(Map.of("type", Shape.ALL, "object", cluster.http.shape()));
+        cluster.patiently(() -> cluster.http.stream(path, (events, head) -> {
             opened.run();
             ObjectNode event = Json.object();
             while (events.next(event, shape) && listener.test(event)) {

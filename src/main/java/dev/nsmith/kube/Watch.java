@@ -63,7 +63,7 @@ public final class Watch<T> implements Subscription {
     }
 
     Watch<T> start() {
-        staleness = cluster.meter().staleness(selection.toString(), () -> (System.nanoTime() - currentAt) / 1e9);
+        staleness = cluster.meter.staleness(selection.toString(), () -> (System.nanoTime() - currentAt) / 1e9);
         thread.start();
         return this;
     }
@@ -255,7 +255,7 @@ public final class Watch<T> implements Subscription {
         try {
             store.set(key, parser.apply(object));
         } catch (RuntimeException e) {
-            cluster.meter().failed("watch");
+            cluster.meter.failed("watch");
             LOG.error("cannot read {}; its last readable version stands", key, e);
         }
         return key;
@@ -274,7 +274,7 @@ public final class Watch<T> implements Subscription {
         status = next;
         tried.complete(true);
         if (!next.isKnown()) {
-            cluster.meter().failed("watch");
+            cluster.meter.failed("watch");
         }
         if (next != previous || relisted) {
             if (!next.isKnown()) {

@@ -1,31 +1,17 @@
 package dev.nsmith.engine.leader;
 
-import dev.nsmith.core.model.CachedNamespace;
-import dev.nsmith.core.model.Namespace;
-import dev.nsmith.core.model.Owner;
-import dev.nsmith.core.model.Reason;
-import dev.nsmith.core.objects.Diff;
-import dev.nsmith.core.plan.Facts;
-import dev.nsmith.core.plan.Plan;
-import dev.nsmith.core.plan.PlanInput;
 import dev.nsmith.core.plan.Settings;
-import dev.nsmith.core.rules.Rule;
 import dev.nsmith.core.rules.RuleSet;
 import dev.nsmith.engine.Caches;
 import dev.nsmith.engine.Contention;
 import dev.nsmith.engine.EventRecorder;
 import dev.nsmith.engine.Metrics;
 import dev.nsmith.engine.RuleSource;
-import dev.nsmith.engine.sync.AuditResult;
-import dev.nsmith.engine.sync.Findings;
 import dev.nsmith.engine.sync.LivePlanner;
 import dev.nsmith.engine.sync.Memories;
-import dev.nsmith.engine.sync.Memory;
 import dev.nsmith.engine.sync.Observer;
 import dev.nsmith.engine.sync.Progress;
 import dev.nsmith.engine.sync.Sync;
-import dev.nsmith.engine.sync.SyncResult;
-import dev.nsmith.kube.ApiException;
 import dev.nsmith.kube.Cluster;
 import dev.nsmith.kube.WorkQueue;
 import dev.nsmith.kube.model.Listeners;
@@ -33,13 +19,8 @@ import dev.nsmith.kube.model.Subscription;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Collections;
-import java.util.EnumSet;
 import java.util.List;
-import java.util.Set;
-import java.util.concurrent.Semaphore;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Drives the {@link Sync} for the leader. Keys and objects each have a queue, so that no backlog of objects delays a label. */
@@ -48,15 +29,6 @@ public final class Reconciler implements Subscription {
     private static final long ROOM_FOR_READS = 2 << 20;
     private static final Duration RELEASE_MARGIN = Duration.ofSeconds(1);
 
-    /** No watch tells when a foreign object goes or a role is granted, so those namespaces are polled. */
-    private static final Duration RECHECK = Duration.ofSeconds(10);
-
-    /** Keeps that polling under ten namespaces a second, however many wait. */
-    private static final Duration RECHECK_SHARE = Duration.ofMillis(100);
-
-    private static final Duration NEXT_TURN = Duration.ofMillis(100);
-
-    private final Caches caches;
     private final RuleSource rules;
     private final Memories memories = new Memories();
     private final WorkQueue<String> keys;
@@ -64,9 +36,7 @@ public final class Reconciler implements Subscription {
     private final NamespaceTriggers triggers;
     private final DeletedRules deletedRules;
     private final Sync sync;
-    private final Departures departures;
-    private final ProblemTracker tracker;
-    private final Semaphore largeTurn = new Semaphore(1);
+    private final NamespaceJobs jobs;
     private final Subscription parts;
     private volatile @Nullable RuleSet queuedFor;
 
@@ -75,7 +45,6 @@ public final class Reconciler implements Subscription {
         EventRecorder events = new EventRecorder(cluster, metrics, Settings.NAME);
         Listeners statusMayChange = new Listeners();
         Predicate<String> isUrgent = memories::isUrgent;
-        this.caches = caches;
         this.rules = rules;
         this.keys = new WorkQueue<>(
                 "namespaces", THREADS, metrics, isUrgent, name -> "", name -> run(name, Sync.Stage.KEYS));
@@ -91,10 +60,25 @@ public final class Reconciler implements Subscription {
                 triggers::everything);
         Observer observer = new Observer(cluster, null, caches.settings(), memories, ROOM_FOR_READS, triggers);
         LeaderGate gate = new LeaderGate(new Contention(Clock.systemUTC(), metrics), keys::addAfter);
-        LivePlanner live = new LivePlanner(cluster, rules::read, caches, true);
-        this.sync = new Sync(cluster, metrics, observer, memories, events, live, gate, RELEASE_MARGIN);
-        this.departures = new Departures(memories, rules);
-        this.tracker = new ProblemTracker(events, statusMayChange::tell);
+        this.sync = new Sync(
+                cluster,
+                metrics,
+                observer,
+                memories,
+                events,
+                new LivePlanner(cluster, rules::read, caches, true),
+                gate,
+                RELEASE_MARGIN);
+        Departures departures = new Departures(memories, rules);
+        this.jobs = new NamespaceJobs(
+                sync,
+                caches,
+                rules,
+                deletedRules,
+                departures,
+                new ProblemTracker(events, statusMayChange::tell),
+                keys,
+                objects);
         StatusWriter status = new StatusWriter(
                 sync,
                 rules,
@@ -124,6 +108,10 @@ public final class Reconciler implements Subscription {
         parts.close();
     }
 
+    private WorkQueue.Result run(String name, Sync.Stage stage) {
+        return jobs.run(name, stage);
+    }
+
     private synchronized void rulesChanged() {
         RuleSet current = rules.current();
         deletedRules.rulesChanged();
@@ -131,136 +119,5 @@ public final class Reconciler implements Subscription {
         sync.observer().prepare(current);
         triggers.everything();
         queuedFor = current;
-    }
-
-    /** A plan takes several times a namespace's size, so large ones go one at a time, and hold no worker while they wait. */
-    private WorkQueue.Result run(String name, Sync.Stage stage) {
-        WorkQueue<String> queue = stage == Sync.Stage.KEYS ? keys : objects;
-        boolean large = caches.get(name) instanceof CachedNamespace.Abridged;
-        if (large && !largeTurn.tryAcquire()) {
-            queue.addAfter(name, NEXT_TURN);
-            return WorkQueue.Result.DONE;
-        }
-        try {
-            return takeTurn(name, stage, queue);
-        } finally {
-            if (large) {
-                largeTurn.release();
-            }
-        }
-    }
-
-    /** Plans a namespace, runs a stage of the sync, and notes what came of it. */
-    private WorkQueue.Result takeTurn(String name, Sync.Stage stage, WorkQueue<String> queue) {
-        Memory memory = memories.of(name);
-        if (stage == Sync.Stage.KEYS) {
-            NamespaceTriggers.lookingAt(memory);
-        }
-        long began = Progress.now();
-        SyncResult result = null;
-        try {
-            CachedNamespace cached = caches.get(name);
-            if (!caches.isSynced()) {
-                // A cache that recovers queues everything again.
-                return WorkQueue.Result.DONE;
-            }
-            if (cached == null || cached.terminating()) {
-                if (stage == Sync.Stage.KEYS) {
-                    tracker.update(memory, last -> null);
-                    memories.forget(name);
-                }
-                return WorkQueue.Result.DONE;
-            }
-            Namespace namespace = caches.whole(cached)
-                    .orElseThrow(() -> new ApiException(503, "cannot read this large namespace in time"));
-            Facts facts =
-                    caches.withParentOf(namespace, caches.facts(rules.current()).writtenBy(Facts.Writer.NSMITH));
-            Plan plan = departures.plan(memory, stage, PlanInput.stored(namespace), facts, deletedRules.takeBack());
-            result = sync.run(plan, EnumSet.of(stage));
-            boolean finished =
-                    stage == Sync.Stage.KEYS ? afterKeys(plan, result, memory) : afterObjects(plan, result, memory);
-            result.lookAgain()
-                    .ifPresent(time -> queue.addAfter(
-                            name, Duration.between(Instant.now(), time).plusMillis(1)));
-            if (result.refusal().isPresent()) {
-                throw result.refusal().get();
-            }
-            return finished ? WorkQueue.Result.DONE : WorkQueue.Result.RETRY;
-        } finally {
-            Set<Owner> pending = result == null ? Set.of() : result.pending;
-            Set<Owner> withObjects = result == null ? Set.of() : result.withObjects;
-            if (stage == Sync.Stage.KEYS) {
-                memory.progress.planned(began, pending, withObjects);
-            } else {
-                memory.progress.provisioned(began, pending);
-                // Only that queue forgets a namespace, and this turn may have remembered it anew.
-                CachedNamespace now = caches.get(name);
-                if (now == null || now.terminating()) {
-                    keys.add(name);
-                }
-            }
-            if (!withObjects.isEmpty()) {
-                objects.add(name);
-            } else {
-                memories.synced(name);
-            }
-        }
-    }
-
-    /** Returns false if it should be tried again although nothing was refused. */
-    private boolean afterKeys(Plan plan, SyncResult result, Memory memory) {
-        AuditResult.concerning(plan)
-                .forEach(rule -> result.withObjects.add(plan.facts().owner(rule)));
-        deletedRules.notice(
-                Stream.concat(plan.input().record().managed().owners().stream(), result.losingObjects.stream()),
-                plan.facts());
-        if (!result.pending.isEmpty()) {
-            result.pending.addAll(plan.trace().turns());
-        }
-        if (!result.changes.isEmpty() && result.has(Reason.CONFLICT)) {
-            // If the fight is over, no event will come to say so.
-            result.lookAgainAt(Instant.now().plusSeconds(1));
-        }
-        tracker.update(memory, last -> {
-            Findings planned =
-                    Findings.of(plan.after(), last).planned(plan.trace().applied(), result.problems);
-            return result.withObjects.isEmpty() ? planned.provisioned(List.of(), List.of()) : planned;
-        });
-        // Another webhook that undoes the patch inside the request leaves no event to come back on.
-        boolean sent = !result.changes.isEmpty() || !result.undone.isEmpty();
-        return !(sent && result.stored.resourceVersion().equals(plan.after().resourceVersion()))
-                && !result.has(Reason.UNREADABLE);
-    }
-
-    private boolean afterObjects(Plan plan, SyncResult result, Memory memory) {
-        List<AuditResult> audits = audit(plan, result);
-        tracker.update(
-                memory,
-                last -> last != null
-                                && last.namespace().uid().equals(plan.after().uid())
-                        ? last.provisioned(result.problems, audits)
-                        : last);
-        if (result.mayRelease) {
-            keys.add(plan.after().name());
-        }
-        if (!result.problems.isEmpty()) {
-            result.lookAgainAt(Instant.now()
-                    .plus(Collections.max(
-                            List.of(RECHECK, RECHECK_SHARE.multipliedBy(tracker.namespacesWithObjectProblems())))));
-        }
-        return result.passingFault().isEmpty() && !result.hasUnread;
-    }
-
-    private List<AuditResult> audit(Plan plan, SyncResult result) {
-        List<Rule> audited = AuditResult.concerning(plan);
-        if (audited.isEmpty()) {
-            return List.of();
-        }
-        Diff diff = sync.observer().rehearsal(plan.facts(), caches).of(plan.after());
-        diff.plan().changesAt().forEach(result::lookAgainAt);
-        if (diff.awaitsAList()) {
-            audited.forEach(rule -> result.pending.add(plan.facts().owner(rule)));
-        }
-        return audited.stream().map(rule -> AuditResult.of(rule, diff)).toList();
     }
 }
