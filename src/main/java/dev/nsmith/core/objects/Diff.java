@@ -63,7 +63,9 @@ public final class Diff {
         // Pruning comes last, so that a renamed quota leaves no moment without one.
         observed.caches().forEach((kind, cache) -> {
             for (ProvisionedObject ours : cache.ours()) {
-                if (ours.mark().isTakenBack() && judged.add(new DesiredObject.Id(kind, ours.name()))) {
+                DesiredObject.Id id = new DesiredObject.Id(kind, ours.name());
+                if (ours.mark().isTakenBack() && !judged.contains(id)) {
+                    judged.add(id);
                     prune(kind, cache, ours);
                 }
             }
@@ -235,7 +237,8 @@ public final class Diff {
             if (live == null) {
                 unsure.add(object.kind().anyVersion());
             }
-            actions.add(writes.read(object.owner(), name, outdated != null || live != null));
+            boolean manifestOnly = outdated != null || live != null;
+            actions.add(writes.read(object.owner(), name, manifestOnly));
         } else if (live instanceof ObjectNode existing) {
             repair(writes, object.with(manifest), existing);
         } else if (plan.restoredUntil().isPresent()) {

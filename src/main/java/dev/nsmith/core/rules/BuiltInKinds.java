@@ -91,8 +91,10 @@ public final class BuiltInKinds {
         } else if (type.startsWith("*") || (TYPES.has(type) && value.json().isObject())) {
             List<String> fields = Schema.namesIn(TYPES.path(type));
             for (Field part : value.parts()) {
-                if (type.startsWith("*") || part.isAmong(fields)) {
+                if (type.startsWith("*") || fields.contains(part.name())) {
                     check(part, typeWithin(type, part.name()));
+                } else {
+                    part.refuseUnlessAmong(fields);
                 }
             }
         }

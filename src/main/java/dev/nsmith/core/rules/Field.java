@@ -51,16 +51,14 @@ public record Field(JsonNode json, FieldPath path, List<Finding> errors, List<Fi
 
     /** Refuses anything but a map of these fields. */
     public Field allowing(List<String> known) {
-        entries().forEach(field -> field.isAmong(known));
+        entries().forEach(field -> field.refuseUnlessAmong(known));
         return this;
     }
 
-    /** Refuses this field unless it has one of these names. */
-    boolean isAmong(List<String> known) {
+    void refuseUnlessAmong(List<String> known) {
         if (!known.contains(name())) {
             error("unknown field; " + Spelling.advise(name(), known));
         }
-        return known.contains(name());
     }
 
     /** The entries of a map or the items of a list, with no demand that it is either. */

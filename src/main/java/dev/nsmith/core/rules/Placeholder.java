@@ -75,7 +75,8 @@ public record Placeholder(
 
     /** Whether its value may be a tenant's choice, or is computed. */
     public boolean readsAKey() {
-        return type.argument.equals(".KEY") || type == Type.EXPRESSION;
+        return List.of(Type.LABELS, Type.ANNOTATIONS, Type.PARENT_LABELS, Type.PARENT_ANNOTATIONS, Type.EXPRESSION)
+                .contains(type);
     }
 
     /** For the types that read a label or an annotation. */

@@ -192,7 +192,8 @@ public record Sync(
                 done.put(write, change);
                 announce(write, change, diff, done.keySet());
             };
-            if (attempt(write, diff.observed().isGuess(write), apply, result)) {
+            boolean written = attempt(write, diff.observed().isGuess(write), apply, result);
+            if (written) {
                 result.objects.add(requireNonNull(done.get(write)));
                 result.writes.add(write);
             } else if (!write.takesBack()) {

@@ -80,8 +80,7 @@ public record ChildNamespace(
                 .orElse(null);
     }
 
-    /** With the two things that its writer has no say in. */
-    ChildNamespace with(String user, JsonNode next) {
+    ChildNamespace withCreatorAndStatus(String user, JsonNode next) {
         return new ChildNamespace(
                 parent, name, uid, resourceVersion, generation, created, terminating, user, keys, deletes, ttl, next);
     }

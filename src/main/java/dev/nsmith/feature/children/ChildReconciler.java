@@ -99,7 +99,7 @@ final class ChildReconciler {
         }
         replaced.remove(stored.uid());
         ObjectNode pending = unstored.get(stored.uid());
-        ChildNamespace child = pending == null ? stored : stored.with(stored.creator(), pending);
+        ChildNamespace child = pending == null ? stored : stored.withCreatorAndStatus(stored.creator(), pending);
         Facts facts = factsFor(child);
         CachedNamespace known = facts.tree().get(child.name());
         Namespace namespace = caches.whole(known).orElse(null);

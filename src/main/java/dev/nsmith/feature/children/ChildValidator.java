@@ -37,7 +37,8 @@ record ChildValidator(Engine engine) implements Endpoint {
         String user = review.userInfo().path("username").asText();
         String creator = old == null ? user : old.creator();
         // The API server has not yet dropped a status that the request brings.
-        ChildNamespace child = sent.with(creator, review.oldObject().path("status"));
+        ChildNamespace child =
+                sent.withCreatorAndStatus(creator, review.oldObject().path("status"));
         boolean over = old == null
                 ? Duration.ZERO.equals(child.ttl())
                 : child.isExpired(Instant.now()) && !child.expiresAt().equals(old.expiresAt());
@@ -54,9 +55,10 @@ record ChildValidator(Engine engine) implements Endpoint {
         ChildGuard guard = new ChildGuard(child, facts, lookups);
         Optional<ChildGuard.Refusal> refusal = Optional.empty();
         // The leader checks again, so only a doubt is worth a read.
-        if (old != null
-                || facts.tree().get(child.name()) != null
-                || guard.check().isPresent()) {
+        boolean isPlainCreate = old == null
+                && facts.tree().get(child.name()) == null
+                && guard.check().isEmpty();
+        if (!isPlainCreate) {
             facts = live(child, lookups);
             guard = new ChildGuard(child, facts, lookups);
             if (old == null || revives(old, child, facts)) {

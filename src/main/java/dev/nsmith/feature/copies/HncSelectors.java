@@ -43,7 +43,7 @@ record HncSelectors(@Nullable List<LabelSelector> all, String unreadable) {
         }
         for (String flag : List.of("none", "all")) {
             if (!value.apply(flag).matches(TRUE + "|" + FALSE)) {
-                return new HncSelectors(List.of(), PREFIX + flag);
+                return new HncSelectors(null, PREFIX + flag);
             }
         }
         List<LabelSelector> selectors = new ArrayList<>();
@@ -55,7 +55,7 @@ record HncSelectors(@Nullable List<LabelSelector> all, String unreadable) {
                     name.equals("select") ? LabelSelector::parse : HncSelectors::subtrees;
             Optional<LabelSelector> parsed = length > MAX_LENGTH ? Optional.empty() : parser.apply(text);
             if (parsed.isEmpty()) {
-                return new HncSelectors(List.of(), PREFIX + name);
+                return new HncSelectors(null, PREFIX + name);
             }
             selectors.add(parsed.get());
         }
@@ -64,7 +64,9 @@ record HncSelectors(@Nullable List<LabelSelector> all, String unreadable) {
 
     /** What cannot be read may include any namespace. */
     boolean mayInclude(Namespace target, Position position) {
-        return all != null && all.stream().allMatch(each -> each.matches(label -> valueOf(label, target, position)));
+        return !unreadable.isEmpty()
+                || (all != null
+                        && all.stream().allMatch(each -> each.matches(label -> valueOf(label, target, position))));
     }
 
     /** HNC's tree labels are worked out from the position, so they need not be there, and cannot be forged. */

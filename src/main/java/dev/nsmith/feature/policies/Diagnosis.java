@@ -1,9 +1,11 @@
 package dev.nsmith.feature.policies;
 
 import dev.nsmith.kube.model.Text;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -43,37 +45,42 @@ final class Diagnosis {
             return List.of("is not propagated: " + fault.get());
         }
         boolean hubTemplates = HubTemplates.areUsed(root);
-        Map<String, List<String>> clustersByTrouble = placing.targets().keySet().stream()
-                .collect(Collectors.groupingBy(cluster -> troubleAt(root.ref().replicaIn(cluster), hubTemplates, hub)));
+        Map<String, List<String>> clustersByTrouble = new TreeMap<>();
+        for (String cluster : placing.targets().keySet()) {
+            troubleAt(root.ref().replicaIn(cluster), hubTemplates, hub)
+                    .ifPresent(trouble -> clustersByTrouble
+                            .computeIfAbsent(trouble, unused -> new ArrayList<>())
+                            .add(cluster));
+        }
         return clustersByTrouble.entrySet().stream()
-                .filter(each -> !each.getKey().isEmpty())
-                .sorted(Map.Entry.comparingByKey())
                 .map(each -> each.getKey().formatted(named(each.getValue())))
                 .toList();
     }
 
-    /** A message with a place for the clusters that it holds for, or empty. */
-    private static String troubleAt(Ref slot, boolean hubTemplates, Hub hub) {
+    /** A message with a place for the clusters that it holds for. */
+    private static Optional<String> troubleAt(Ref slot, boolean hubTemplates, Hub hub) {
         return switch (hub.namespace(slot.namespace())) {
-            case MISSING -> "has no replica for %s: there is no namespace of that name yet";
-            case EXCLUDED -> "is not propagated to %s: nsmith excludes the namespace of that name";
-            case TERMINATING -> "";
+            case MISSING -> Optional.of("has no replica for %s: there is no namespace of that name yet");
+            case EXCLUDED -> Optional.of("is not propagated to %s: nsmith excludes the namespace of that name");
+            case TERMINATING -> Optional.empty();
             case OPEN -> troubleWith(hub.policy(slot), hubTemplates);
         };
     }
 
-    private static String troubleWith(@Nullable Policy existing, boolean hubTemplates) {
+    private static Optional<String> troubleWith(@Nullable Policy existing, boolean hubTemplates) {
         if (existing instanceof Root) {
-            return "has no replica for %s: a Policy that is no replica has its name there; delete that one";
+            return Optional.of(
+                    "has no replica for %s: a Policy that is no replica has its name there; delete that one");
         }
         if (!hubTemplates) {
-            return "";
+            return Optional.empty();
         }
-        return existing instanceof Replica replica && replica.resolvedElsewhere()
-                ? "uses hub templates, which nsmith does not evaluate: the templates already resolved for %s are kept,"
-                        + " and follow no edit until the hub templates are replaced with plain values"
-                : "uses hub templates, which nsmith does not evaluate: they are marked as failed for %s;"
-                        + " replace them with plain values";
+        return Optional.of(
+                existing instanceof Replica replica && replica.resolvedElsewhere()
+                        ? "uses hub templates, which nsmith does not evaluate: the templates already resolved for %s are kept,"
+                                + " and follow no edit until the hub templates are replaced with plain values"
+                        : "uses hub templates, which nsmith does not evaluate: they are marked as failed for %s;"
+                                + " replace them with plain values");
     }
 
     private static String named(List<String> clusters) {

@@ -26,7 +26,7 @@ record Replica(
         implements Policy {
     private static final String ROOT_LABEL_FIELD = "/f:metadata/f:labels/f:" + Ocm.ROOT_LABEL.replace("/", "~1");
 
-    /** One of ours whose label someone stripped still counts. The annotation tells it from a root that a rule made. */
+    /** One of ours whose label someone stripped still counts, so that it gets that back. The annotation tells it from a root that a rule made. */
     static boolean is(JsonNode object) {
         return object.at("/metadata/labels").has(Ocm.ROOT_LABEL)
                 || (Ref.of(object).root().isPresent()
@@ -51,7 +51,10 @@ record Replica(
                 object.at("/status/compliant").asText(""));
     }
 
-    /** A mark of our own would make our replicas differ from the upstream propagator's, and a switch would rewrite them all. */
+    /**
+     * Whether {@code managedFields} say that nsmith wrote this field last. A mark of our own would make our replicas differ
+     * from the upstream propagator's, and a switch would rewrite them all.
+     */
     private static boolean wroteLast(JsonNode object, String field) {
         return object.at("/metadata/managedFields")
                 .valueStream()

@@ -126,13 +126,13 @@ final class ShareKeeper {
         boolean busy = filled.contains(share);
         BiConsumer<Transfer, Holding> planner =
                 (transfer, taker) -> transfer.topUp(taker, resource, room, busy ? fair : room);
+        // A first try on the cache spares the many that can get nothing a request.
         BooleanSupplier gains = () -> {
             Transfer trial = new Transfer(holdings.budgetsOf(holdings.quotasOver(name)));
             planner.accept(trial, holdings.of(name));
             return !trial.raised.isEmpty();
         };
         Supplier<BigDecimal> spare = () -> known.computeIfAbsent(List.of(resource), unused -> budget.spare(resource));
-        // A first try on the cache spares the many that can get nothing a request.
         if (member.room(resource).add(member.room(resource)).compareTo(room) < 0
                 && (fair.signum() > 0 || (!foreseen && (busy || spare.get().signum() > 0)))) {
             writer.move(cluster, name, Instant.now().plus(TIME), gains, planner);

@@ -49,13 +49,13 @@ final class Transfer {
         limiting(resource)
                 .forEach(budget ->
                         take(budget, resource, lack, taker, ZERO, room -> multipleOf(charge, room.divide(TWO))));
-        BigDecimal used = taker.taken(resource).add(charge);
+        BigDecimal takenAfter = taker.taken(resource).add(charge);
         BigDecimal extra = limiting(resource)
                 .map(budget -> {
                     BigDecimal half =
                             spare(budget, resource).subtract(lack).max(ZERO).divide(TWO);
                     BigDecimal members = BigDecimal.valueOf(budget.members().size());
-                    return half.min(used.max(half.divide(members, MathContext.DECIMAL64)));
+                    return half.min(takenAfter.max(half.divide(members, MathContext.DECIMAL64)));
                 })
                 .min(Comparator.naturalOrder())
                 .orElseThrow();
