@@ -41,15 +41,15 @@ final class Renames {
     private static Map<Key, Write> copiesBy(Rule rule, Pass pass, Pass last) {
         // A key that an earlier rule sets is there again in each pass.
         List<Key> gone = rule.get(Spec.REMOVE).stream()
-                .filter(key -> hadAValue(key, rule, pass)
-                        && (pass.trace().own().containsKey(key) || !hadAValue(key, rule, last)))
+                .filter(key -> tookAValue(key, rule, pass)
+                        && (pass.trace().own().containsKey(key) || !tookAValue(key, rule, last)))
                 .toList();
         if (gone.isEmpty()) {
             return Map.of();
         }
         Reads reads = new Reads(rule, pass.trace().evaluations());
-        boolean endsItsOwnMatch = !last.trace().matched().contains(rule)
-                && rule.find(Spec.WHEN).stream().flatMap(reads::of).anyMatch(gone::contains);
+        boolean endsItsOwnMatch =
+                !last.trace().matched().contains(rule) && gone.stream().anyMatch(rule::matchesOn);
         Map<Key, Write> copies = new HashMap<>();
         reads.templates().forEach((key, template) -> {
             if (pass.managed().claims().containsKey(key)
@@ -65,16 +65,20 @@ final class Renames {
         return copies;
     }
 
-    /** Whether the rule removed a value, the users' or an earlier rule's. */
-    private static boolean hadAValue(Key key, Rule rule, Pass pass) {
-        String value = pass.trace().own().get(key);
-        for (Write write : pass.writesTo(key)) {
-            if (isBy(rule, write) && write.cause() == Write.Cause.REMOVED) {
-                return value != null;
-            }
-            value = write.value();
+    /** Whether the rule removed a value, the users' or an earlier rule's, and no later rule revoked the key. */
+    private static boolean tookAValue(Key key, Rule rule, Pass pass) {
+        List<Write> writes = pass.writesTo(key);
+        List<Write> removals = writes.stream()
+                .filter(write -> write.cause() == Write.Cause.REMOVED)
+                .toList();
+        if (removals.isEmpty() || !isBy(rule, removals.get(removals.size() - 1))) {
+            return false;
         }
-        return false;
+        int removal = writes.indexOf(removals.get(removals.size() - 1));
+        return (removal == 0
+                        ? pass.trace().own().get(key)
+                        : writes.get(removal - 1).value())
+                != null;
     }
 
     private static boolean isBy(Rule rule, Write write) {

@@ -342,7 +342,9 @@ final class RulesStep {
     private void remove(Rule rule) {
         for (Key key : rule.get(Spec.REMOVE)) {
             String value = draft.values().get(key);
-            List<Key> copies = value == null ? List.of() : new Reads(rule, draft.evaluations.values()).madeFrom(key);
+            // Another rule's value cannot be lost, since that rule sets it again.
+            boolean isUsers = value != null && value.equals(draft.own().get(key));
+            List<Key> copies = isUsers ? new Reads(rule, draft.evaluations.values()).madeFrom(key) : List.of();
             Problem failure = copies.stream()
                     .map(skipped::get)
                     .filter(Objects::nonNull)

@@ -202,14 +202,36 @@ class RenameTest {
     }
 
     @Test
-    void aSourceThatFailsItsRulesRequirementIsRefused() {
-        world.rule(
-                "a",
-                "{when: 'has(labels.old)', labels: {new: '${labels.old}'}, require: {labels: {old: ^pay$}}, %s}"
-                        .formatted(REMOVE));
+    void aRuleThatEndsItsOwnMatchCanRequireNothing() {
+        String spec = "{when: \"%s\", labels: {new: x}, require: {labels: {new: ^pay$}}, " + REMOVE + "}";
 
-        assertThat(tenant.decide(World.edited(Namespace.named("ns", Map.of()), "old=evil"), null))
-                .isInstanceOf(Verdict.Refuse.class);
+        for (String when : List.of("has(labels.old)", "'old' in labels", "labels.?old.hasValue()")) {
+            assertThat(world.offer("a", spec.formatted(when)).describeErrors()).contains("would never be checked");
+        }
+        assertThat(world.offer("a", spec.formatted("has(labels.older) || has(labels.gold)"))
+                        .errors())
+                .isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {-1, 1})
+    void aBanOnTheSourceOutranksItsRename(int priority) {
+        world.rule("a", "{%s, %s}".formatted(COPIES.get(2), REMOVE))
+                .rule("b", "{priority: %d, selector: {}, %s}".formatted(priority, REMOVE));
+
+        send("old=pay");
+
+        assertThat(world.keys("ns")).isEmpty();
+    }
+
+    @Test
+    void anotherRulesValueThatCannotBeCopiedRefusesNobody() {
+        world.rule("a", "{selector: {}, defaults: {annotations: {old: Pay Team}}}")
+                .rule("b", "{selector: {}, labels: {new: '${annotations.old}'}, remove: {annotations: [old]}}");
+
+        assertThat(send().warnings()).anyMatch(each -> each.contains("skipped label new"));
+
+        assertThat(world.keys("ns")).isEmpty();
     }
 
     @ParameterizedTest
