@@ -85,7 +85,7 @@ final class AnnotationBudget {
                 managed,
                 pass.objects(),
                 skipped,
-                pass.trace().cramping(cramped, writes),
+                pass.trace().amended(cramped, writes, List.of()),
                 unchanged);
     }
 

@@ -40,6 +40,7 @@ public final class Planner {
     private final Facts facts;
     private final TakeBack takeBack;
     private final Map<Key, Write> renamed = new HashMap<>(0);
+    private final Map<String, Placeholders> unchecked = new TreeMap<>();
 
     private Planner(
             PlanInput original, @Nullable DefaultParent parent, Position position, Facts facts, TakeBack takeBack) {
@@ -83,6 +84,7 @@ public final class Planner {
         while (!last(passes).settled() && suspended.addAll(restless(passes))) {
             passes = repeat(input, suspended);
         }
+        unchecked.putAll(Renames.unchecked(passes));
         Map<Key, Write> copies = Renames.in(passes, renamed.keySet());
         if (!copies.isEmpty()) {
             renamed.putAll(copies);
@@ -209,6 +211,10 @@ public final class Planner {
                     Reason.UNREADABLE_RECORD, "the record was garbled, so nothing that it listed is taken back"));
         }
 
+        // A rule that ends its own match must not lose its requirements by that.
+        unchecked.values().removeIf(place -> last.trace().matched().contains(place.rule()));
+        Trace trace = last.trace().amended(cramped, writes, unchecked.values());
+        trace.unmet().forEach(unmet -> problems.add(unmet.toProblem()));
         return new Plan(
                 last.after(),
                 changes,
@@ -216,7 +222,7 @@ public final class Planner {
                 last.managed(),
                 last.objects(),
                 List.copyOf(problems),
-                last.trace().cramping(cramped, writes),
+                trace,
                 input,
                 facts,
                 takeBack);

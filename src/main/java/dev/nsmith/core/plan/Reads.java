@@ -37,7 +37,7 @@ record Reads(Rule rule, Collection<Evaluation> evaluations) {
         });
     }
 
-    private Stream<Key> of(Expression expression) {
+    Stream<Key> of(Expression expression) {
         return Stream.concat(
                 expression.variables().contains("row") ? ofLookup() : Stream.empty(),
                 evaluations.stream()
@@ -45,7 +45,8 @@ record Reads(Rule rule, Collection<Evaluation> evaluations) {
                                 && run.expression().equals(expression))
                         .flatMap(run -> run.keys().keySet().stream()
                                 // A loop reads every key, whatever it is about.
-                                .filter(key -> !run.loops() || expression.names(key))));
+                                .filter(key ->
+                                        !run.loops() || expression.source().contains(key.name()))));
     }
 
     private Stream<Key> ofLookup() {

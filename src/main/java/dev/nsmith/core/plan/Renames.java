@@ -38,6 +38,22 @@ final class Renames {
         return Map.of();
     }
 
+    /** The rules with requirements that removed a value and then stopped matching, each as it last saw the namespace. */
+    static Map<String, Placeholders> unchecked(List<Pass> passes) {
+        List<Rule> matching = passes.get(passes.size() - 1).trace().matched();
+        Map<String, Placeholders> places = new HashMap<>(0);
+        for (Pass pass : passes) {
+            for (Placeholders place : pass.trace().requiring()) {
+                Rule rule = place.rule();
+                if (!matching.contains(rule)
+                        && rule.get(Spec.REMOVE).stream().anyMatch(key -> tookAValue(key, rule, pass))) {
+                    places.put(rule.name(), place);
+                }
+            }
+        }
+        return places;
+    }
+
     private static Map<Key, Write> copiesBy(Rule rule, Pass pass, Pass last) {
         // A key that an earlier rule sets is there again in each pass.
         List<Key> gone = rule.get(Spec.REMOVE).stream()
@@ -48,8 +64,8 @@ final class Renames {
             return Map.of();
         }
         Reads reads = new Reads(rule, pass.trace().evaluations());
-        boolean endsItsOwnMatch =
-                !last.trace().matched().contains(rule) && gone.stream().anyMatch(rule::matchesOn);
+        boolean endsItsOwnMatch = !last.trace().matched().contains(rule)
+                && rule.find(Spec.WHEN).stream().flatMap(reads::of).anyMatch(gone::contains);
         Map<Key, Write> copies = new HashMap<>();
         reads.templates().forEach((key, template) -> {
             if (pass.managed().claims().containsKey(key)

@@ -187,7 +187,7 @@ final class RulesStep {
                 requiring.add(new Placeholders(rule, draft));
             }
         }
-        requiring.forEach(place -> unmet.addAll(Unmet.in(place, place.rule().get(Spec.REQUIRE))));
+        requiring.forEach(place -> unmet.addAll(Unmet.in(place)));
         for (Unmet each : unmet) {
             draft.report(each.toProblem());
         }
@@ -342,8 +342,8 @@ final class RulesStep {
     private void remove(Rule rule) {
         for (Key key : rule.get(Spec.REMOVE)) {
             String value = draft.values().get(key);
-            // Another rule's value cannot be lost, since that rule sets it again.
-            boolean isUsers = value != null && value.equals(draft.own().get(key));
+            // A key that only another rule has set cannot be lost, since that rule sets it again.
+            boolean isUsers = value != null && draft.own().containsKey(key);
             List<Key> copies = isUsers ? new Reads(rule, draft.evaluations.values()).madeFrom(key) : List.of();
             Problem failure = copies.stream()
                     .map(skipped::get)

@@ -8,6 +8,7 @@ import dev.nsmith.core.rules.Match;
 import dev.nsmith.core.rules.Rule;
 import dev.nsmith.kube.model.Key;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -24,7 +25,7 @@ import java.util.Set;
  * @param left the rules that the record shows to have something here, and that no longer match
  * @param turns the rules that apply or are undecided, in order
  * @param askedCreator the rules whose match turned on the creator, either way
- * @param requiring the matching rules that have requirements, with the namespace as all rules leave it
+ * @param requiring the rules whose requirements count, with the namespace as all rules leave it
  * @param matched the rules that match, in order
  * @param kinds those in which the rules want something that they will take back
  * @param cramped the annotations that lack room, with the record if that does
@@ -79,7 +80,11 @@ public record Trace(
         return turns.indexOf(owner) > turns.indexOf(other);
     }
 
-    Trace cramping(Set<Key> keys, Map<Key, List<Write>> newWrites) {
+    Trace amended(Set<Key> keys, Map<Key, List<Write>> newWrites, Collection<Placeholders> alsoRequiring) {
+        List<Unmet> allUnmet = new ArrayList<>(unmet);
+        alsoRequiring.forEach(place -> allUnmet.addAll(Unmet.in(place)));
+        List<Placeholders> allRequiring = new ArrayList<>(requiring);
+        allRequiring.addAll(alsoRequiring);
         return new Trace(
                 own,
                 newWrites,
@@ -90,8 +95,8 @@ public record Trace(
                 left,
                 turns,
                 askedCreator,
-                unmet,
-                requiring,
+                allUnmet,
+                allRequiring,
                 evaluations,
                 holds,
                 matched,

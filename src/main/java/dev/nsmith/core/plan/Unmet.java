@@ -51,7 +51,8 @@ public record Unmet(
     }
 
     /** What the rule misses in a namespace, as all rules have left it. */
-    static List<Unmet> in(Placeholders place, Constraints require) {
+    static List<Unmet> in(Placeholders place) {
+        Constraints require = place.rule().get(Spec.REQUIRE);
         Map<String, String> misses = new LinkedHashMap<>();
         Map<String, @Nullable String> values = new HashMap<>();
         String name = place.draft().input().namespace().name();

@@ -2,10 +2,8 @@ package dev.nsmith.core.rules;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
-import dev.nsmith.kube.model.Key;
 import dev.nsmith.kube.model.Text;
 import java.util.Set;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,13 +30,6 @@ public record Expression(String source, Set<String> variables, Program program) 
 
     public interface Program {
         Outcome run(Variables variables);
-    }
-
-    /** Whether its text names the key, as a field or in quotes. */
-    public boolean names(Key key) {
-        return Pattern.compile("[.?'\"]" + Pattern.quote(key.name()) + "(?![\\w/-])")
-                .matcher(source)
-                .find();
     }
 
     /** The value is a missing node exactly when there is an error. */

@@ -79,11 +79,6 @@ public record Rule(
         return find(Spec.LOOKUP).map(Lookup::table).orElse("");
     }
 
-    /** Whether its {@code when} names the key. */
-    public boolean matchesOn(Key key) {
-        return find(Spec.WHEN).filter(when -> when.names(key)).isPresent();
-    }
-
     /** Whether it needs to know who created the namespace. */
     public boolean usesCreator() {
         return match.needsCreator() || placeholders.contains(Placeholder.Type.USER);

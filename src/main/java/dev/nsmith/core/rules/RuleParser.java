@@ -67,16 +67,7 @@ public final class RuleParser {
         Field spec = root.get("spec")
                 .required("it says which namespaces the rule is for, and what they get")
                 .allowing(fields.stream().map(field -> field.name).toList());
-        Rule rule = new SpecReader(spec, Columns.UNKNOWN).rule(name, fields);
-        if (rule.find(Spec.REQUIRE).isPresent()) {
-            rule.get(Spec.REMOVE).stream()
-                    .filter(rule::matchesOn)
-                    .findFirst()
-                    .ifPresent(key -> spec.get("require")
-                            .error("would never be checked, since the rule removes " + key
-                                    + ", which its when reads; move it to another rule"));
-        }
-        return rule;
+        return new SpecReader(spec, Columns.UNKNOWN).rule(name, fields);
     }
 
     /** An absent one passes, since the items of a list from the API server need not repeat their type. */

@@ -176,11 +176,8 @@ class RenameTest {
     void aKeyThatCannotBeCopiedIsRefusedOrElseStaysAndIsReported(String copy) {
         world.rule("a", "{when: 'has(annotations.old)', %s, remove: {annotations: [old, junk]}}".formatted(copy));
 
-        assertThat(tenant.decide(World.edited(Namespace.named("ns", Map.of()), "@old=Pay Team"), null))
-                .isInstanceOfSatisfying(
-                        Verdict.Refuse.class,
-                        refusal -> assertThat(refusal.reason())
-                                .contains("rule a: annotation old cannot be renamed: skipped label new: ", "Pay Team"));
+        assertThat(refusalOf("@old=Pay Team"))
+                .contains("rule a: annotation old cannot be renamed: skipped label new: ", "Pay Team");
 
         world.store("ns", "@old=Pay Team", "@junk=1");
         assertThat(world.reconcile("ns").problems())
@@ -201,16 +198,31 @@ class RenameTest {
         assertThat(world.keys("ns")).contains(PSA + "=restricted").doesNotContain("old=restricted");
     }
 
-    @Test
-    void aRuleThatEndsItsOwnMatchCanRequireNothing() {
-        String spec = "{when: \"%s\", labels: {new: x}, require: {labels: {new: ^pay$}}, " + REMOVE + "}";
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "when: 'has(labels.old)', require: {labels: {new: ^pay$}}",
+                "when: 'has(labels.old)', require: {validations: [{expression: \"labels.new == 'pay' || request.isAdministrator\"}]}",
+                "selector: {matchExpressions: [{key: old, operator: Exists}]}, prune: false, require: {labels: {new: ^pay$}}"
+            })
+    void aRuleThatEndsItsOwnMatchKeepsItsRequirements(String spec) {
+        world.rule("a", "{%s, labels: {new: '${labels.old}'}, %s}".formatted(spec, REMOVE));
 
-        for (String when : List.of("has(labels.old)", "'old' in labels", "labels.?old.hasValue()")) {
-            assertThat(world.offer("a", spec.formatted(when)).describeErrors()).contains("would never be checked");
-        }
-        assertThat(world.offer("a", spec.formatted("has(labels.older) || has(labels.gold)"))
-                        .errors())
-                .isEmpty();
+        assertThat(refusalOf("old=evil")).contains("does not meet its requirements: rule a");
+
+        send("old=pay");
+        assertIsTheUsersOwn("new=pay");
+    }
+
+    @Test
+    void aUsersValueIsNotLostAfterAnotherRuleRewroteIt() {
+        world.rule("a", "{selector: {}, annotations: {old: '${annotations.old.lowerAscii()}'}}")
+                .rule("b", "{selector: {}, labels: {new: '${annotations.old}'}, remove: {annotations: [old]}}");
+
+        assertThat(refusalOf("@old=Pay Team")).contains("cannot be renamed");
+
+        world.store("ns", "@old=Pay Team").reconcile("ns");
+        assertThat(world.keys("ns")).containsExactly("@old=pay team");
     }
 
     @ParameterizedTest
@@ -301,6 +313,10 @@ class RenameTest {
         send("old=pay");
 
         assertIsTheUsersOwn("kept=pay", "new=pay");
+    }
+
+    private String refusalOf(String edit) {
+        return ((Verdict.Refuse) tenant.decide(World.edited(Namespace.named("ns", Map.of()), edit), null)).reason();
     }
 
     private void assertIsTheUsersOwn(String... keys) {
