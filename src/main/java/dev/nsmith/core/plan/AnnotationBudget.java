@@ -86,6 +86,7 @@ final class AnnotationBudget {
                 pass.objects(),
                 skipped,
                 pass.trace().amended(cramped, writes, List.of()),
+                pass.draft(),
                 unchanged);
     }
 

@@ -27,6 +27,7 @@ record Pass(
         List<DesiredObject> objects,
         List<Problem> problems,
         Trace trace,
+        Draft draft,
         boolean settled) {
 
     static Pass run(
@@ -69,7 +70,8 @@ record Pass(
                 || (trace.undecided().isEmpty()
                         && !draft.keptAny()
                         && managed.undo(keys).equals(draft.own()));
-        return new Pass(input, input.namespace().withKeys(keys), managed, objects, draft.problems(), trace, settled);
+        return new Pass(
+                input, input.namespace().withKeys(keys), managed, objects, draft.problems(), trace, draft, settled);
     }
 
     /** Why a key differs from what this pass was given. */

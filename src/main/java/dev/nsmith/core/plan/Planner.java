@@ -11,8 +11,10 @@ import dev.nsmith.core.model.Position;
 import dev.nsmith.core.model.Problem;
 import dev.nsmith.core.model.Reason;
 import dev.nsmith.core.model.StoredRecord;
+import dev.nsmith.core.rules.Rule;
 import dev.nsmith.kube.model.Key;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -40,7 +42,7 @@ public final class Planner {
     private final Facts facts;
     private final TakeBack takeBack;
     private final Map<Key, Write> renamed = new HashMap<>(0);
-    private final Map<String, Placeholders> unchecked = new TreeMap<>();
+    private final Set<Rule> requiring = new TreeSet<>(Comparator.comparing(Rule::name));
 
     private Planner(
             PlanInput original, @Nullable DefaultParent parent, Position position, Facts facts, TakeBack takeBack) {
@@ -84,7 +86,7 @@ public final class Planner {
         while (!last(passes).settled() && suspended.addAll(restless(passes))) {
             passes = repeat(input, suspended);
         }
-        unchecked.putAll(Renames.unchecked(passes));
+        passes.forEach(pass -> Renames.requiringIn(pass).forEach(requiring::add));
         Map<Key, Write> copies = Renames.in(passes, renamed.keySet());
         if (!copies.isEmpty()) {
             renamed.putAll(copies);
@@ -212,8 +214,11 @@ public final class Planner {
         }
 
         // A rule that ends its own match must not lose its requirements by that.
-        unchecked.values().removeIf(place -> last.trace().matched().contains(place.rule()));
-        Trace trace = last.trace().amended(cramped, writes, unchecked.values());
+        List<Placeholders> ended = requiring.stream()
+                .filter(rule -> !last.trace().matched().contains(rule))
+                .map(rule -> new Placeholders(rule, last.draft()))
+                .toList();
+        Trace trace = last.trace().amended(cramped, writes, ended);
         trace.unmet().forEach(unmet -> problems.add(unmet.toProblem()));
         return new Plan(
                 last.after(),

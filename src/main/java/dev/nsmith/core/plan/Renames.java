@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * Finds the values that a rule made from a key which it then removes. A removed key never returns, so such a value is all
@@ -38,20 +39,11 @@ final class Renames {
         return Map.of();
     }
 
-    /** The rules with requirements that removed a value and then stopped matching, each as it last saw the namespace. */
-    static Map<String, Placeholders> unchecked(List<Pass> passes) {
-        List<Rule> matching = passes.get(passes.size() - 1).trace().matched();
-        Map<String, Placeholders> places = new HashMap<>(0);
-        for (Pass pass : passes) {
-            for (Placeholders place : pass.trace().requiring()) {
-                Rule rule = place.rule();
-                if (!matching.contains(rule)
-                        && rule.get(Spec.REMOVE).stream().anyMatch(key -> tookAValue(key, rule, pass))) {
-                    places.put(rule.name(), place);
-                }
-            }
-        }
-        return places;
+    /** The rules with requirements that removed a value, and so may have ended their own match. */
+    static Stream<Rule> requiringIn(Pass pass) {
+        return pass.trace().requiring().stream()
+                .map(Placeholders::rule)
+                .filter(rule -> rule.get(Spec.REMOVE).stream().anyMatch(key -> tookAValue(key, rule, pass)));
     }
 
     private static Map<Key, Write> copiesBy(Rule rule, Pass pass, Pass last) {

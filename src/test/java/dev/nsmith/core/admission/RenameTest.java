@@ -215,6 +215,17 @@ class RenameTest {
     }
 
     @Test
+    void thoseRequirementsJudgeTheResult() {
+        world.rule("a", "{when: 'has(labels.new)', labels: {cost: 'c-${labels.new}'}}")
+                .rule("b", "{%s, %s, require: {labels: {cost: ^c-pay$}}}".formatted(COPIES.get(2), REMOVE));
+
+        assertThat(refusalOf("old=ads")).contains("label cost is \"c-ads\"");
+
+        send("old=pay");
+        assertThat(world.keys("ns")).containsExactly("cost=c-pay", "new=pay");
+    }
+
+    @Test
     void aUsersValueIsNotLostAfterAnotherRuleRewroteIt() {
         world.rule("a", "{selector: {}, annotations: {old: '${annotations.old.lowerAscii()}'}}")
                 .rule("b", "{selector: {}, labels: {new: '${annotations.old}'}, remove: {annotations: [old]}}");
