@@ -86,7 +86,7 @@ public final class Planner {
         while (!last(passes).settled() && suspended.addAll(restless(passes))) {
             passes = repeat(input, suspended);
         }
-        passes.forEach(pass -> Renames.requiringIn(pass).forEach(requiring::add));
+        Renames.requiringIn(passes).forEach(requiring::add);
         Map<Key, Write> copies = Renames.in(passes, renamed.keySet());
         if (!copies.isEmpty()) {
             renamed.putAll(copies);

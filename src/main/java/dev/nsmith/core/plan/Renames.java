@@ -39,11 +39,14 @@ final class Renames {
         return Map.of();
     }
 
-    /** The rules with requirements that removed a value, and so may have ended their own match. */
-    static Stream<Rule> requiringIn(Pass pass) {
-        return pass.trace().requiring().stream()
-                .map(Placeholders::rule)
-                .filter(rule -> rule.get(Spec.REMOVE).stream().anyMatch(key -> tookAValue(key, rule, pass)));
+    /** The rules with requirements that removed a value and then stopped matching. */
+    static Stream<Rule> requiringIn(List<Pass> passes) {
+        List<Rule> matching = passes.get(passes.size() - 1).trace().matched();
+        return passes.stream()
+                .flatMap(pass -> pass.trace().requiring().stream()
+                        .map(Placeholders::rule)
+                        .filter(rule -> !matching.contains(rule))
+                        .filter(rule -> rule.get(Spec.REMOVE).stream().anyMatch(key -> tookAValue(key, rule, pass))));
     }
 
     private static Map<Key, Write> copiesBy(Rule rule, Pass pass, Pass last) {

@@ -226,6 +226,16 @@ class RenameTest {
     }
 
     @Test
+    void aRuleWhoseMatchTheRenamedKeyEndsRequiresNothing() {
+        world.rule("a", "{when: '!has(labels.new)', remove: {labels: [tmp]}, require: {labels: {owner: .+}}}")
+                .rule("b", "{%s, %s}".formatted(COPIES.get(2), REMOVE));
+
+        send("old=pay", "tmp=1");
+
+        assertThat(world.keys("ns")).contains("new=pay");
+    }
+
+    @Test
     void aUsersValueIsNotLostAfterAnotherRuleRewroteIt() {
         world.rule("a", "{selector: {}, annotations: {old: '${annotations.old.lowerAscii()}'}}")
                 .rule("b", "{selector: {}, labels: {new: '${annotations.old}'}, remove: {annotations: [old]}}");
