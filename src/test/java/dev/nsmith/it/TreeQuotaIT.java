@@ -110,7 +110,11 @@ class TreeQuotaIT {
                 index -> api.attempt()
                         .create(secret.formatted(
                                 List.of("unit-a", "unit-b", "aside", "org").get(index % 4))));
-        fill(secret, "unit", "org", "count/secrets", "5");
+        // No webhook sees Secrets, so the last share can lie with any namespace that was using them.
+        await().until(() -> Stream.of("unit", "unit-a", "unit-b", "aside", "org")
+                        .noneMatch(name ->
+                                api.attempt().create(secret.formatted(name)).succeeded())
+                && budgets.used("org", "count/secrets").equals("5"));
         assertThat(api.list("/api/v1/secrets?fieldSelector=metadata.namespace!=nsmith-system"))
                 .hasSize(5);
         assertThat(cluster.nsmith("tree", "org").ok().out())
