@@ -133,7 +133,7 @@ public final class Trust {
     }
 
     private static boolean setsAgain(Plan plan, Key key) {
-        List<Write> writes = plan.trace().writes().getOrDefault(key, List.of());
+        List<Write> writes = plan.trace().writesTo(key);
         return !writes.isEmpty() && writes.get(writes.size() - 1).cause() != Write.Cause.KEPT;
     }
 }

@@ -11,10 +11,8 @@ import dev.nsmith.kube.model.Key;
 import dev.nsmith.kube.model.Kind;
 import dev.nsmith.kube.model.Text;
 import java.util.HashSet;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -110,16 +108,12 @@ public record ProvisionedObject(
         JsonNode metadata = object.path("metadata");
         Set<String> pointers = new HashSet<>(ours.pointers());
         return !object.path("immutable").asBoolean()
-                && namesIn(object).allMatch(field -> IDENTITY.contains(field) || pointers.contains("/" + field))
-                && namesIn(metadata)
+                && Json.fieldNames(object).allMatch(field -> IDENTITY.contains(field) || pointers.contains("/" + field))
+                && Json.fieldNames(metadata)
                         .allMatch(field -> FROM_THE_SERVER.contains(field) || KeysParser.SECTIONS.contains(field))
                 && Key.Section.ALL.stream()
                         .flatMap(section ->
-                                namesIn(metadata.path(section.field())).map(name -> new Key(section, name)))
+                                Json.fieldNames(metadata.path(section.field())).map(name -> new Key(section, name)))
                         .allMatch(key -> key.name().equals(Mark.KEY) || pointers.contains(Fields.pointerTo(key)));
-    }
-
-    private static Stream<String> namesIn(JsonNode map) {
-        return map.propertyStream().map(Map.Entry::getKey);
     }
 }

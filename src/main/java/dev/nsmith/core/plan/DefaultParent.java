@@ -90,6 +90,6 @@ record DefaultParent(@Nullable Write write, boolean stillMatches, List<Problem> 
     }
 
     private static Optional<Write> parentIn(Pass pass) {
-        return pass.writesTo(Keys.PARENT).stream().reduce((earlier, later) -> later);
+        return pass.trace().writesTo(Keys.PARENT).stream().reduce((earlier, later) -> later);
     }
 }

@@ -84,10 +84,6 @@ record Pass(
         return claim == null ? Write.RECORD : new Write(Write.Cause.TAKEN_BACK, claim.owner(), claim.replaced(), false);
     }
 
-    List<Write> writesTo(Key key) {
-        return trace.writes().getOrDefault(key, List.of());
-    }
-
     Set<Key> changedKeys() {
         return input.namespace().keysDifferingFrom(after);
     }

@@ -65,11 +65,11 @@ final class Renames {
         reads.templates().forEach((key, template) -> {
             if (pass.managed().claims().containsKey(key)
                     && (endsItsOwnMatch || reads.of(template).anyMatch(gone::contains))) {
-                pass.writesTo(key).stream()
+                pass.trace().writesTo(key).stream()
                         .filter(write -> isBy(rule, write))
                         // A Pod Security label is written again only as the last good one.
-                        .filter(write ->
-                                !last.writesTo(key).contains(write) || PodSecurity.restricts(key, write.value()))
+                        .filter(write -> !last.trace().writesTo(key).contains(write)
+                                || PodSecurity.restricts(key, write.value()))
                         .forEach(write -> copies.put(key, write));
             }
         });
@@ -78,7 +78,7 @@ final class Renames {
 
     /** Whether the rule removed a value, the users' or an earlier rule's, and no later rule revoked the key. */
     private static boolean tookAValue(Key key, Rule rule, Pass pass) {
-        List<Write> writes = pass.writesTo(key);
+        List<Write> writes = pass.trace().writesTo(key);
         List<Write> removals = writes.stream()
                 .filter(write -> write.cause() == Write.Cause.REMOVED)
                 .toList();

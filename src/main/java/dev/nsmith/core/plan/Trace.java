@@ -57,6 +57,10 @@ public record Trace(
         return names;
     }
 
+    public List<Write> writesTo(Key key) {
+        return writes.getOrDefault(key, List.of());
+    }
+
     /** The last note of this type that a feature left. */
     public <T> Optional<T> last(Class<T> type) {
         return notes.stream().filter(type::isInstance).map(type::cast).reduce((earlier, later) -> later);

@@ -89,7 +89,7 @@ public final class BuiltInKinds {
                 && !QUANTITY.matcher(text).matches()) {
             value.refuse("is not a quantity; write it like 4Gi, 4G or 500m");
         } else if (type.startsWith("*") || (TYPES.has(type) && value.json().isObject())) {
-            List<String> fields = Schema.namesIn(TYPES.path(type));
+            List<String> fields = Json.fieldNames(TYPES.path(type)).toList();
             for (Field part : value.parts()) {
                 if (type.startsWith("*") || fields.contains(part.name())) {
                     check(part, typeWithin(type, part.name()));

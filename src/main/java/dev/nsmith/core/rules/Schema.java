@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.nsmith.kube.model.Json;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Function;
 
 /** The OpenAPI type of a rule's field, from which come the CRD, the JSON Schema and the fields that a file may have. */
@@ -82,13 +81,9 @@ public record Schema(ObjectNode json) {
         refuseUnknown(json, field);
     }
 
-    static List<String> namesIn(JsonNode map) {
-        return map.propertyStream().map(Map.Entry::getKey).toList();
-    }
-
     private static void refuseUnknown(JsonNode type, Field field) {
         if (type.has("properties")) {
-            field.allowing(namesIn(type.path("properties")));
+            field.allowing(Json.fieldNames(type.path("properties")).toList());
             type.path("properties").forEachEntry((name, inner) -> refuseUnknown(inner, field.get(name)));
         } else if (type.has("items") && field.json().isArray()) {
             field.parts().forEach(item -> refuseUnknown(type.path("items"), item));

@@ -3,6 +3,7 @@ package dev.nsmith.engine.source;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.nsmith.core.rules.FieldPath;
 import dev.nsmith.core.rules.Finding;
+import dev.nsmith.kube.model.Json;
 import dev.nsmith.kube.model.Text;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +26,7 @@ record Document(JsonNode json, Map<FieldPath, Integer> lines, List<Duplicate> du
     boolean isList() {
         return kind().endsWith("List")
                 && !json.hasNonNull("items")
-                && json.propertyStream().map(Map.Entry::getKey).allMatch(LIST_FIELDS::contains);
+                && Json.fieldNames(json).allMatch(LIST_FIELDS::contains);
     }
 
     /** Says that this is of another kind than the reader expected. */

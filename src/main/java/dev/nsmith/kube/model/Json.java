@@ -26,6 +26,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Kubernetes objects travel as JSON trees, so that fields we do not know survive. */
 public final class Json {
@@ -143,6 +144,11 @@ public final class Json {
         wanted.forEachEntry((name, value) ->
                 patch.set(name, value instanceof ObjectNode map ? replacing(present.path(name), map) : value));
         return patch;
+    }
+
+    /** An object's field names; empty for anything that is not an object. */
+    public static Stream<String> fieldNames(JsonNode node) {
+        return node.propertyStream().map(Map.Entry::getKey);
     }
 
     /** An array's elements as text. */
